@@ -1,0 +1,107 @@
+"""Exception types.
+
+Messages put arguments in backticks, as in `min_count=3`, so that the command line can respell them as flags.
+"""
+
+from __future__ import annotations
+
+import difflib
+import importlib
+from collections.abc import Collection, Iterable
+from typing import Any
+
+
+class WekabridgeError(Exception):
+    """Base of every error that this package raises on purpose.
+
+    >>> issubclass(InputError, WekabridgeError)
+    True
+    """
+
+
+class InputError(WekabridgeError, ValueError):
+    """A file, table or argument that cannot be used as given.
+
+    >>> print(InputError("found 3 values, expected 2", "shop.arff", 7))
+    shop.arff, line 7: found 3 values, expected 2
+    """
+
+    def __init__(self, problem: str, source: str | None = None, line: int | None = None) -> None:
+        super().__init__(problem, source, line)
+        self.problem = problem
+        self.source = source
+        self.line = line
+
+    def __str__(self) -> str:
+        place = ", ".join(part for part in (self.source, self.line and f"line {self.line}") if part)
+        return f"{place}: {self.problem}" if place else self.problem
+
+
+class OutputError(WekabridgeError, OSError):
+    """A file that could not be written. What was there before is untouched.
+
+    >>> issubclass(OutputError, OSError)
+    True
+    """
+
+
+class LimitError(WekabridgeError):
+    """A job past a stated limit. The message names the limit and the ways to narrow the job.
+
+    >>> issubclass(LimitError, WekabridgeError)
+    True
+    """
+
+
+class WekaError(WekabridgeError):
+    """Java is missing, or Weka refused the job, timed out, ran out of memory or was killed.
+
+    >>> issubclass(WekaError, WekabridgeError)
+    True
+    """
+
+
+class MissingExtraError(WekabridgeError, ImportError):
+    """An optional dependency is not installed. The message gives the install command.
+
+    >>> issubclass(MissingExtraError, ImportError)
+    True
+    """
+
+
+def import_extra(module: str, extra: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f"this needs {module.partition('.')[0]}, which is not installed. "
+            f'In your clone of wekabridge, run: pip install ".[{extra}]"'
+        ) from error
+
+
+def excerpt(text: object, width: int = 60) -> str:
+    """Users' text, quoted and kept short enough for a message."""
+    spelled = str(text)
+    return repr(spelled if len(spelled) <= width else spelled[: width - 3] + "...")
+
+
+def listing(names: Collection[object], most: int = 12) -> str:
+    shown = [excerpt(name, 40) for name, _ in zip(names, range(most), strict=False)]
+    return ", ".join(shown) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def nearest_hint(name: object, known: Iterable[object]) -> str:
+    by_folded = {str(candidate).casefold(): candidate for candidate in known}
+    close = difflib.get_close_matches(str(name).casefold()[:200], by_folded, n=1, cutoff=0.5)
+    return f" Did you mean {excerpt(by_folded[close[0]])}?" if close else ""
+
+
+def require_choice(argument: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"`{argument}=` must be one of {', '.join(choices)}; found {value!r}.")
+
+
+def require_whole(argument: str, value: Any, least: int = 1) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
+        raise InputError(f"`{argument}=` must be a whole number of at least {least}; found {value!r}.")
+    return int(value)

@@ -1,0 +1,108 @@
+"""Counting given itemsets in baskets. It shares no logic with the miner, so it can check the miner."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from wekabridge.model.ragged import Ragged, offsets
+from wekabridge.model.vocabulary import inverse
+from wekabridge.runtime.intrinsics import LANES, bit, intersect, prefetch
+from wekabridge.runtime.kernels import Array, aligned_empty, kernel
+from wekabridge.runtime.threads import map_all, spans
+
+BLOCK_ROWS = 8192
+BLOCK_WORDS = 1 << 21  # with very many items, blocks shrink to keep the bitsets within 16 MB
+
+
+def count_sets(baskets: Ragged, width: int, sets: Ragged) -> Array:
+    """How many baskets hold each row of `sets`. Item ids are below `width`.
+
+    Sets are grouped by their rarest item, and counted on bitsets over only the baskets that hold it.
+    """
+    counts = np.full(len(sets), len(baskets), np.int64)
+    used = np.flatnonzero(sets.value_counts(width))
+    if not len(used):
+        return counts
+    by_rarity = used[np.argsort(baskets.value_counts(width)[used], kind="stable")]
+    place = inverse(by_rarity, width)
+    sets = sets.as_sets(place)
+    filled = np.flatnonzero(sets.sizes)
+    groups = Ragged.from_pairs(sets.indices[sets.indptr[filled]], filled, len(used))
+    holders = baskets.transposed(width)
+    counts[filled] = 0
+    longest = int(sets.sizes.max())
+    cost = offsets(
+        holders.sizes[by_rarity] * np.where(groups.sizes, 8 + groups.sizes // 256, 0) + groups.sizes
+    )
+
+    def count(span: tuple[int, int]) -> None:
+        first, last = np.searchsorted(cost[:-1], span)
+        words = max(LANES, min(BLOCK_ROWS // 64, BLOCK_WORDS // (len(used) + longest) // LANES * LANES))
+        scratch = aligned_empty((len(used) + longest + 2) * words, np.int64)
+        _count_groups(
+            (baskets.indptr, baskets.indices), (holders.indptr, holders.indices), (sets.indptr, sets.indices),
+            (groups.indptr, groups.indices), by_rarity, first, last, words, np.zeros(width, np.int64), scratch, counts,
+        )  # fmt: skip
+
+    map_all(count, spans(int(cost[-1]), int(cost[-1])))
+    return counts
+
+
+Csr = tuple[Array, Array]
+
+
+@kernel
+def _count_groups(
+    baskets: Csr, holders: Csr, sets: Csr, groups: Csr, by_rarity: Array,
+    first: int, last: int, most_words: int, slots: Array, bits: Array, counts: Array,
+) -> None:  # fmt: skip
+    basket_ptr, basket_items = baskets
+    holder_ptr, holder_rows = holders
+    set_ptr, set_items = sets
+    group_ptr, group_sets = groups
+    for anchor in range(first, last):
+        members = group_sets[group_ptr[anchor] : group_ptr[anchor + 1]]
+        if len(members) == 0:
+            continue
+        # Slot 0 takes the bits of items that this group never asks about.
+        slot_count = 1
+        for member in members:
+            for position in range(set_ptr[member], set_ptr[member + 1]):
+                if slots[by_rarity[set_items[position]]] == 0:
+                    slots[by_rarity[set_items[position]]] = slot_count
+                    slot_count += 1
+        rows = holder_rows[holder_ptr[by_rarity[anchor]] : holder_ptr[by_rarity[anchor] + 1]]
+        for block in range(0, len(rows), most_words * 64):
+            height = min(most_words * 64, len(rows) - block)
+            words = (height + 64 * LANES - 1) // (64 * LANES) * LANES
+            for word in range(slot_count * words):
+                bits[np.uint64(word)] = 0
+            for line in range(height):
+                if block + line + 16 < len(rows):
+                    prefetch(basket_ptr, rows[block + line + 16])
+                    prefetch(basket_items, basket_ptr[rows[block + line + 8]])
+                row = rows[block + line]
+                for position in range(basket_ptr[row], basket_ptr[row + 1]):
+                    slot = slots[np.uint32(basket_items[np.uint64(position)])]
+                    bits[np.uint64(slot * words + (line >> 6))] |= bit(line)
+            # Level k holds the baskets of a set's first k+1 items; a shared start is not worked out again.
+            levels = slot_count * words
+            before = before_size = 0
+            for member in members:
+                start, size = set_ptr[member], set_ptr[member + 1] - set_ptr[member]
+                shared = 0
+                while (
+                    shared < min(size - 1, before_size)
+                    and set_items[start + shared] == set_items[before + shared]
+                ):
+                    shared += 1
+                count = 0
+                for level in range(shared, size):
+                    own = slots[by_rarity[set_items[start + level]]] * words
+                    above = levels + (level - 1) * words if level else own
+                    count = intersect(bits, levels + level * words, bits, above, own, words)
+                counts[member] += count
+                before, before_size = start, size
+        for member in members:
+            for position in range(set_ptr[member], set_ptr[member + 1]):
+                slots[by_rarity[set_items[position]]] = 0

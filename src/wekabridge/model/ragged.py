@@ -1,0 +1,253 @@
+"""Rows of integers of differing lengths, stored as CSR. Baskets, itemsets and rule sides all use it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+
+from wekabridge.runtime.kernels import Array, helper, kernel
+from wekabridge.runtime.threads import map_all, spans
+
+SHORT_ROW = 24  # up to here, counting smaller values beats a sort that branches
+
+
+def offsets(sizes: Array) -> Array:
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    return starts
+
+
+def frozen(array: Any, dtype: Any) -> Array:
+    view: Array = np.ascontiguousarray(array, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+@dataclass(frozen=True, eq=False)
+class Ragged:
+    indptr: Array
+    indices: Array
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "indptr", frozen(self.indptr, np.int64))
+        object.__setattr__(self, "indices", frozen(self.indices, np.int32))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Ragged, (self.indptr, self.indices)
+
+    @classmethod
+    def from_lists(cls, rows: Sequence[Sequence[int]]) -> Ragged:
+        sizes = np.fromiter(map(len, rows), np.int64, len(rows))
+        return cls(offsets(sizes), np.fromiter(chain.from_iterable(rows), np.int32))
+
+    @classmethod
+    def from_matrix(cls, matrix: Array) -> Ragged:
+        return cls(np.arange(len(matrix) + 1) * matrix.shape[1], matrix.ravel())
+
+    @classmethod
+    def from_pairs(cls, rows: Array, values: Array, row_count: int) -> Ragged:
+        order = cls.from_matrix(rows[:, None]).transposed(row_count)
+        return cls(order.indptr, values[order.indices])
+
+    @classmethod
+    def concatenate(cls, parts: Iterable[Ragged]) -> Ragged:
+        listed = list(parts) or [cls.from_lists([])]
+        if len(listed) == 1:
+            return listed[0]
+        sizes = np.concatenate([part.sizes for part in listed])
+        return cls(offsets(sizes), np.concatenate([part.indices for part in listed]))
+
+    def __len__(self) -> int:
+        return len(self.indptr) - 1
+
+    def __getitem__(self, row: int) -> Array:
+        return self.indices[self.indptr[row] : self.indptr[row + 1]]
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Ragged)
+            and np.array_equal(self.indptr, other.indptr)
+            and np.array_equal(self.indices, other.indices)
+        )
+
+    @property
+    def sizes(self) -> Array:
+        return self.indptr[1:] - self.indptr[:-1]
+
+    def row_numbers(self) -> Array:
+        """The row of each stored value."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.sizes)
+
+    def row_sums(self, weights: Array) -> Array:
+        """For each row, the sum of `weights[value]`."""
+        return np.diff(offsets(weights[self.indices])[self.indptr])
+
+    def value_counts(self, width: int) -> Array:
+        return sum(self._counts_by_span(self._spans(width), width), np.zeros(width, np.int64))
+
+    def to_lists(self, names: Array) -> list[list[Any]]:
+        flat = names[self.indices].tolist()
+        return [flat[start:stop] for start, stop in pairwise(self.indptr.tolist())]
+
+    def to_padded(self, fill: int = -1) -> Array:
+        sizes = self.sizes
+        matrix = np.full((len(self), sizes.max(initial=0)), fill, np.int32)
+        matrix[np.arange(matrix.shape[1]) < sizes[:, None]] = self.indices
+        return matrix
+
+    def between(self, start: int, stop: int) -> Ragged:
+        indptr = self.indptr[start : stop + 1]
+        return Ragged(indptr - indptr[0], self.indices[indptr[0] : indptr[-1]])
+
+    def take(self, rows: Array) -> Ragged:
+        starts = self.indptr[:-1][rows]
+        return Ragged._gathered(self.indices, starts, self.indptr[1:][rows] - starts)
+
+    def beside(self, other: Ragged) -> Ragged:
+        """Each row followed by the same row of `other`."""
+        interleaved = np.arange(2 * len(self)).reshape(2, -1).T.ravel()
+        both = Ragged.concatenate([self, other]).take(interleaved)
+        return Ragged(both.indptr[::2], both.indices)
+
+    def renumbered(self, mapping: Array, out: Array | None = None) -> Array:
+        """`mapping[indices]`, without NumPy's detour through 64-bit indices."""
+        values = np.empty(len(self.indices), np.int32) if out is None else out
+        map_all(
+            lambda span: _look_up(mapping, self.indices[span[0] : span[1]], values[span[0] :]),
+            spans(len(self.indices), len(self.indices) // 4),
+        )
+        return values
+
+    def as_sets(self, mapping: Array | None = None) -> Ragged:
+        """Each row mapped, sorted and without repeats. Values that map to -1 are dropped."""
+        if mapping is None:
+            mapping = np.arange(self.indices.max(initial=-1) + 1)
+        mapping = frozen(mapping, np.int32)
+        values, sizes = np.empty(len(self.indices), np.int32), np.empty(len(self), np.int64)
+        pieces = self._spans()
+        ends = map_all(
+            lambda span: _map_rows(self.indptr, self.indices, mapping, *span, values, sizes), pieces
+        )
+        filled = 0
+        for (start, _), end in zip(pieces, ends, strict=True):
+            begin = self.indptr[start]
+            if begin != filled:
+                values[filled : filled + end - begin] = values[begin:end]
+            filled += end - begin
+        kept = values[:filled]
+        return Ragged(offsets(sizes), kept.copy() if 2 * filled < len(values) else kept)
+
+    def transposed(self, width: int) -> Ragged:
+        """For each value below `width`, the rows that hold it, ascending."""
+        pieces = self._spans(width)
+        counts = np.array(self._counts_by_span(pieces, width))
+        indptr = offsets(counts.sum(axis=0))
+        cursors = indptr[:-1] + np.cumsum(counts, axis=0) - counts
+        rows = np.empty(len(self.indices), np.int32)
+        map_all(
+            lambda piece: _scatter_rows(self.indptr, self.indices, *pieces[piece], cursors[piece], rows),
+            range(len(pieces)),
+        )
+        return Ragged(indptr, rows)
+
+    def _spans(self, width: int = 0) -> list[tuple[int, int]]:
+        return spans(len(self), len(self.indices), grain=max(200_000, 4 * width))
+
+    def _counts_by_span(self, pieces: list[tuple[int, int]], width: int) -> list[Array]:
+        def count(span: tuple[int, int]) -> Array:
+            counts = np.zeros(width, np.int64)
+            _tally(self.indices[self.indptr[span[0]] : self.indptr[span[1]]], counts)
+            return counts
+
+        return map_all(count, pieces)
+
+    @staticmethod
+    def _gathered(values: Array, starts: Array, sizes: Array) -> Ragged:
+        indptr = offsets(sizes)
+        out = np.empty(indptr[-1], np.int32)
+        map_all(lambda span: _gather(values, starts, indptr, *span, out), spans(len(sizes), len(out)))
+        return Ragged(indptr, out)
+
+
+@helper
+def shell_sort(values: Array, start: int, stop: int) -> None:
+    gap = stop - start
+    while gap > 1:
+        gap = (gap * 3 // 8) | 1
+        for position in range(start + gap, stop):
+            value = values[position]
+            hole = position
+            while hole - gap >= start and values[hole - gap] > value:
+                values[hole] = values[hole - gap]
+                hole -= gap
+            values[hole] = value
+
+
+@kernel
+def _map_rows(
+    indptr: Array, indices: Array, mapping: Array, first: int, last: int, out: Array, sizes: Array
+) -> int:
+    end: int = indptr[first]
+    for row in range(first, last):
+        start = end
+        previous = -1
+        disorder = False
+        for position in range(indptr[row], indptr[row + 1]):
+            value = mapping[np.uint32(indices[np.uint64(position)])]
+            out[np.uint64(end)] = value
+            kept = value >= 0
+            disorder |= kept & (value <= previous)
+            previous = value if kept else previous
+            end += kept
+        if disorder:
+            if end - start <= SHORT_ROW:
+                # An insertion sort made of minima and maxima has no branch to mispredict.
+                for position in range(start + 1, end):
+                    carried = out[np.uint64(position)]
+                    for earlier in range(start, position):
+                        held = out[np.uint64(earlier)]
+                        out[np.uint64(earlier)] = min(held, carried)
+                        carried = max(held, carried)
+                    out[np.uint64(position)] = carried
+            else:
+                shell_sort(out, start, end)
+            stop, end = end, start + 1
+            for position in range(start + 1, stop):
+                if out[np.uint64(position)] != out[np.uint64(end - 1)]:
+                    out[np.uint64(end)] = out[np.uint64(position)]
+                    end += 1
+        sizes[row] = end - start
+    return end
+
+
+@kernel
+def _tally(values: Array, counts: Array) -> None:
+    for value in values:
+        counts[np.uint32(value)] += 1
+
+
+@kernel
+def _scatter_rows(indptr: Array, indices: Array, first: int, last: int, cursors: Array, rows: Array) -> None:
+    for row in range(first, last):
+        for position in range(indptr[row], indptr[row + 1]):
+            value = np.uint32(indices[np.uint64(position)])
+            rows[np.uint64(cursors[value])] = row
+            cursors[value] += 1
+
+
+@kernel
+def _gather(values: Array, starts: Array, indptr: Array, first: int, last: int, out: Array) -> None:
+    for row in range(first, last):
+        shift = starts[row] - indptr[row]
+        for position in range(indptr[row], indptr[row + 1]):
+            out[np.uint64(position)] = values[np.uint64(position + shift)]
+
+
+@kernel
+def _look_up(mapping: Array, values: Array, out: Array) -> None:
+    for at in range(len(values)):
+        out[at] = mapping[np.uint32(values[at])]

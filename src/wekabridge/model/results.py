@@ -1,0 +1,143 @@
+"""What itemsets and rules have in common: counts out of `n` baskets, and ways to select among them."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from wekabridge.errors import InputError, require_whole
+from wekabridge.model.display import Previewed
+from wekabridge.model.ragged import Ragged
+from wekabridge.model.transactions import Transactions, roll_up
+from wekabridge.model.vocabulary import Item, Vocabulary
+from wekabridge.runtime.kernels import Array
+
+Items = Item | Iterable[Item]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Result(Previewed):
+    counts: Array
+    n: int
+    vocabulary: Vocabulary
+    annotations: Mapping[str, Array] = field(default_factory=dict)  # further columns, such as p-values
+    source: Transactions | None = None  # the baskets that were counted, while they are at hand
+    notes: tuple[str, ...] = ()
+    searched_items: int = 0  # of a loaded result, whose vocabulary has only the items that it names
+
+    _COMPARED: ClassVar[tuple[str, ...]]
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def __iter__(self) -> Iterator[Any]:
+        for start in range(0, len(self), 10_000):
+            yield from self[start : start + 10_000]._records()
+
+    def __getitem__(self, key: int | slice | Sequence[int] | Array) -> Any:
+        """One record, or the same type for a slice, positions or a mask."""
+        if isinstance(key, int | np.integer):
+            return self.take(np.array([range(len(self))[key]]))._records()[0]
+        if isinstance(key, slice):
+            return self.take(np.arange(*key.indices(len(self))))
+        return self.take(np.arange(len(self))[key])
+
+    @property
+    def catalog_size(self) -> int:
+        """How many distinct items the data had."""
+        return max(self.searched_items, len(self.vocabulary))
+
+    def take(self, rows: Array) -> Self:
+        """The rows at these positions, in this order."""
+        annotations = {name: values[rows] for name, values in self.annotations.items()}
+        return replace(self, counts=self.counts[rows], annotations=annotations, notes=(), **self._taken(rows))
+
+    def followed_by(self, other: Self) -> Self:
+        """These rows, then those of another result on the same baskets."""
+        return replace(self, counts=np.concatenate([self.counts, other.counts]), **self._joined(other))
+
+    def measure(self, name: str) -> Array:
+        """One value a row: a measure, `count`, `size` or an annotation."""
+        raise NotImplementedError
+
+    def sort(self, by: str | Sequence[str] = "support", *, ascending: bool = False) -> Self:
+        """Largest first, by one measure or several. Ties keep their order, and NaN goes last."""
+        keys = [self.measure(name) for name in ([by] if isinstance(by, str) else by)]
+        return self.take(np.lexsort([key if ascending else -key for key in reversed(keys)]))
+
+    def top(self, k: int, by: str = "support") -> Self:
+        """The `k` rows with the largest measure, largest first."""
+        k = require_whole("top", k)
+        values = -self.measure(by)
+        cut = np.partition(values, k - 1)[k - 1] if k < len(self) else np.nan
+        contenders = np.flatnonzero(~(values > cut))
+        return self.take(contenders[np.argsort(values[contenders], kind="stable")[:k]])
+
+    def recount(self, other: Transactions) -> Self:
+        """The same rows counted on other baskets, with the former measures beside them as `original_...`."""
+        if not isinstance(other, Transactions) or not len(other):
+            raise InputError(
+                "recount takes Transactions with at least one basket: use to_transactions(data)."
+            )
+        before = {f"original_{name}": self.measure(name) for name in self._COMPARED}
+        return replace(self.counted_on(other), annotations=before)
+
+    def counted_on(self, baskets: Transactions) -> Self:
+        baskets = baskets.in_terms_of(self.vocabulary)
+        return replace(
+            self, n=len(baskets), source=baskets, annotations={}, notes=(), **self._counts_in(baskets)
+        )
+
+    def _rolled_source(self, categories: Mapping[Item, Item]) -> tuple[Transactions, Array]:
+        """The source in categories, and the category id of each item."""
+        if self.source is None:
+            raise InputError("rolling up needs the baskets: call .recount(baskets) first.")
+        return roll_up(self.source, categories)
+
+    def _within_sizes(self, min_size: int | None, max_size: int | None) -> Array:
+        sizes = self.measure("size")
+        kept: Array = sizes >= (1 if min_size is None else require_whole("min_size", min_size))
+        return kept if max_size is None else kept & (sizes <= require_whole("max_size", max_size))
+
+    def _holding(self, sets: Ragged, **wanted: Items | None) -> Array:
+        """Which sets hold all of the first argument's items, and none of the second's."""
+        kept = np.ones(len(sets), bool)
+        for needs_all, (argument, items) in zip((True, False), wanted.items(), strict=True):
+            if items is not None:
+                ids = self.vocabulary.require(items, argument)
+                kept &= sets.row_sums(self.vocabulary.mask(ids)) == (len(ids) if needs_all else 0)
+        return kept
+
+    def _taken(self, rows: Array) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _joined(self, other: Any) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _counts_in(self, baskets: Transactions) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _records(self) -> list[Any]:
+        raise NotImplementedError
+
+
+def frozensets(sets: Ragged, vocabulary: Vocabulary) -> Array:
+    out = np.empty(len(sets), object)
+    sizes = sets.sizes
+    # Each new set would trigger collections that scan all the earlier ones.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        for size in np.flatnonzero(np.bincount(sizes)).tolist():
+            rows = np.flatnonzero(sizes == size)
+            names = iter(vocabulary.array[sets.take(rows).indices].tolist())
+            groups = zip(*[names] * size, strict=True) if size else [()] * len(rows)
+            out[rows] = np.fromiter(map(frozenset, groups), object, len(rows))
+    finally:
+        if collecting:
+            gc.enable()
+    return out

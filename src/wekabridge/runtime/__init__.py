@@ -1,0 +1,1 @@
+"""Compilation, threads and progress: what every kernel needs to run."""

@@ -1,0 +1,154 @@
+"""Machine operations that Numba does not offer. Each has a plain twin that runs when the JIT is off."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, type_callable
+
+from wekabridge.runtime.kernels import Array, Function
+
+LANES = 8  # bitsets are padded to whole vectors of this many 64-bit words
+WORD_PADDING = bytes(8)  # lets `load_word` start at the last byte of a text
+
+_I8, _I32, _I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+_VECTOR = ir.VectorType(_I64, LANES)
+
+
+def _lowered_by(emit: Callable[..., Any]) -> Callable[[Function], Function]:
+    """`emit` gets arrays as data pointers and integers as int64, and returns an int64."""
+
+    def register(twin: Function) -> Function:
+        def typer(*arguments: Any) -> Any:
+            return types.int64
+
+        typer.__wrapped__ = twin  # type: ignore[attr-defined]
+        type_callable(twin)(lambda context: typer)
+
+        def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            plain = [
+                context.make_array(kind)(context, builder, value).data
+                if isinstance(kind, types.Array)
+                else context.cast(builder, value, kind, types.int64)
+                for kind, value in zip(signature.args, arguments, strict=True)
+            ]
+            return emit(builder, *plain)
+
+        lower_builtin(twin, types.VarArg(types.Any))(lower)
+        return twin
+
+    return register
+
+
+def _call(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(returns, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def _address(builder: Any, array: Any, at: Any, kind: Any) -> Any:
+    return builder.bitcast(builder.gep(array, [at]), kind.as_pointer())
+
+
+def _emit_intersect(builder: Any, out: Any, at: Any, bits: Any, first: Any, second: Any, words: Any) -> Any:
+    total = cgutils.alloca_once_value(builder, ir.Constant(_VECTOR, [0] * LANES))
+    with cgutils.for_range_slice(builder, _I64(0), words, _I64(LANES)) as (word, _):
+        left, right = (
+            builder.load(_address(builder, bits, builder.add(start, word), _VECTOR), align=8)
+            for start in (first, second)
+        )
+        both = builder.and_(left, right)
+        builder.store(both, _address(builder, out, builder.add(at, word), _VECTOR), align=8)
+        ones = _call(builder, f"llvm.ctpop.v{LANES}i64", _VECTOR, both)
+        builder.store(builder.add(builder.load(total), ones), total)
+    return _call(builder, f"llvm.vector.reduce.add.v{LANES}i64", _I64, builder.load(total))
+
+
+@_lowered_by(_emit_intersect)
+def intersect(out: Array, at: int, bits: Array, first: int, second: int, words: int) -> int:
+    """Write the AND of two bitsets to `out[at:]` and count its ones."""
+    both = bits[first : first + words] & bits[second : second + words]
+    out[at : at + words] = both
+    return int(np.bitwise_count(both.view(np.uint64)).sum())
+
+
+def _emit_load_word(builder: Any, text: Any, at: Any) -> Any:
+    return builder.load(_address(builder, text, at, _I64), align=1)
+
+
+@_lowered_by(_emit_load_word)
+def load_word(text: Array, at: int) -> int:
+    """Eight bytes as one little-endian integer."""
+    return int(text[at : at + 8].view(np.int64)[0])
+
+
+def _copier(kind: Any, size: int) -> Callable[[Array, int, Array, int], int]:
+    def emit(builder: Any, out: Any, at: Any, source: Any, start: Any) -> Any:
+        value = builder.load(_address(builder, source, start, kind), align=1)
+        builder.store(value, _address(builder, out, at, kind), align=1)
+        return at
+
+    @_lowered_by(emit)
+    def copy(out: Array, at: int, source: Array, start: int) -> int:
+        count = size // out.itemsize
+        out[at : at + count] = source[start : start + count]
+        return at
+
+    return copy
+
+
+copy_word = _copier(_I64, 8)
+copy_vector = _copier(_VECTOR, 8 * LANES)
+
+
+def _emit_prefetch(builder: Any, array: Any, at: Any) -> Any:
+    _call(
+        builder, "llvm.prefetch.p0", ir.VoidType(), _address(builder, array, at, _I8), *map(_I32, (0, 3, 1))
+    )
+    return at
+
+
+@_lowered_by(_emit_prefetch)
+def prefetch(array: Array, at: int) -> int:
+    """Ask for the cache line of `array[at]` ahead of its use."""
+    return at
+
+
+_GOLDEN = 0x1E3779B97F4A7C15
+
+
+def _emit_scramble(builder: Any, key: Any) -> Any:
+    product = builder.mul(builder.xor(key, builder.lshr(key, _I64(29))), _I64(_GOLDEN))
+    return builder.xor(product, builder.lshr(product, _I64(32)))
+
+
+@_lowered_by(_emit_scramble)
+def scramble(key: int) -> int:
+    """A hash whose low bits depend on every bit of the key."""
+    unsigned = int(key) % 2**64
+    product = (unsigned ^ unsigned >> 29) * _GOLDEN % 2**64
+    return ((product ^ product >> 32) + 2**63) % 2**64 - 2**63
+
+
+def _emit_bit(builder: Any, position: Any) -> Any:
+    return builder.shl(_I64(1), builder.and_(position, _I64(63)))
+
+
+@_lowered_by(_emit_bit)
+def bit(position: int) -> int:
+    """The int64 with only bit `position % 64` set."""
+    return 1 << int(position) % 64 if position % 64 < 63 else -(2**63)
+
+
+def _emit_lowest_bit(builder: Any, word: Any) -> Any:
+    return builder.cttz(word, ir.IntType(1)(1))
+
+
+@_lowered_by(_emit_lowest_bit)
+def lowest_bit(word: int) -> int:
+    """The position of the lowest set bit of a word that is not 0."""
+    return (int(word) & -int(word)).bit_length() - 1
