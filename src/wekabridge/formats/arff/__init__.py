@@ -1,0 +1,1 @@
+"""ARFF, as Weka reads it."""

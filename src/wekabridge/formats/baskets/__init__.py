@@ -1,0 +1,1 @@
+"""The layouts that baskets are kept in."""

@@ -1,0 +1,86 @@
+"""Transactions straight from the memory of a boolean frame or a sparse matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from wekabridge.errors import InputError
+from wekabridge.model.dataset import require_distinct
+from wekabridge.model.ragged import Ragged, offsets
+from wekabridge.model.transactions import Transactions
+from wekabridge.model.vocabulary import Item, Vocabulary, inverse
+from wekabridge.runtime.intrinsics import load_word
+from wekabridge.runtime.kernels import Array, kernel
+from wekabridge.runtime.threads import map_all, spans
+
+
+def transactions_of_flags(matrix: Array, names: Sequence[Item]) -> Transactions:
+    """From booleans, in either memory order."""
+    by_column = matrix.flags.f_contiguous and not matrix.flags.c_contiguous
+    lines = np.ascontiguousarray(matrix.T if by_column else matrix).view(np.uint8)
+    lines.flags.writeable = False
+    pieces, sizes = spans(len(lines), lines.size // 8), np.empty(len(lines), np.int64)
+    map_all(lambda span: _count_ones(lines, *span, sizes), pieces)
+    indptr = offsets(sizes)
+    indices = np.empty(indptr[-1], np.int32)
+    map_all(lambda span: _list_ones(lines, *span, indptr, indices), pieces)
+    rows = Ragged(indptr, indices)
+    if by_column:
+        return _without_unused(rows.transposed(len(matrix)), names, sizes)
+    return _without_unused(rows, names, rows.value_counts(len(names)))
+
+
+def transactions_of_sparse(matrix: Any, names: Sequence[Item] | None) -> Transactions:
+    names = range(matrix.shape[1]) if names is None else names
+    if len(names) != matrix.shape[1]:
+        raise InputError(f"the matrix has {matrix.shape[1]} columns, but {len(names)} item names were given.")
+    if (matrix.tocsr().data < 0).any():
+        raise InputError("the matrix holds negative values, which are not quantities.")
+    present = (matrix > 0).tocsr()
+    rows = Ragged(present.indptr, present.indices).as_sets()
+    return _without_unused(rows, names, rows.value_counts(len(names)))
+
+
+def _without_unused(rows: Ragged, names: Sequence[Item], counts: Array) -> Transactions:
+    require_distinct(names, "column")
+    used = np.flatnonzero(counts)
+    if len(used) < len(names):
+        rows = Ragged(rows.indptr, rows.renumbered(inverse(used, len(names))))
+    baskets = Transactions(
+        rows, Vocabulary(tuple(map(names.__getitem__, used.tolist()))), reading="a one-hot table"
+    )
+    baskets.__dict__["frequencies"] = counts[used]
+    return baskets
+
+
+@kernel
+def _count_ones(lines: Array, first: int, last: int, sizes: Array) -> None:
+    for row in range(first, last):
+        line = lines[row]
+        count = 0
+        for at in range(len(line)):
+            count += line[at] != 0
+        sizes[row] = count
+
+
+@kernel
+def _list_ones(lines: Array, first: int, last: int, indptr: Array, indices: Array) -> None:
+    for row in range(first, last):
+        line = lines[row]
+        at, filled, stop = 0, indptr[row], indptr[row + 1]
+        while filled + 8 <= stop and at + 8 <= len(line):
+            if load_word(line, at):
+                for place in range(at, at + 8):
+                    indices[np.uint64(filled)] = place
+                    filled += line[np.uint64(place)] != 0
+            at += 8
+        while filled < stop:
+            if at + 8 <= len(line) and not load_word(line, at):
+                at += 8
+                continue
+            indices[np.uint64(filled)] = at
+            filled += line[np.uint64(at)] != 0
+            at += 1

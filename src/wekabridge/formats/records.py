@@ -1,0 +1,41 @@
+"""Frames of results, such as neighbours or recommendations, as Arrow tables and as text."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from wekabridge.model.display import printable, text_table
+from wekabridge.model.texts import Texts, pick, side_by_side, texts_from
+
+
+def _spelled(cell: object) -> str:
+    return ", ".join(sorted(map(str, cell))) if isinstance(cell, frozenset) else str(cell)
+
+
+def _texts(series: Any, spell: Any) -> Texts:
+    codes, distinct = series.factorize(use_na_sentinel=False)
+    return pick(texts_from(map(spell, distinct)), codes)
+
+
+def frame_table(frame: Any) -> Any:
+    columns = {
+        name: own.to_numpy() if own.dtype.kind in "iufb" else _texts(own, _spelled)
+        for name, own in frame.items()
+    }
+    return pa.table(columns)
+
+
+def frame_text(frame: Any, rows: int | None) -> str:
+    first = frame.iloc[:rows]
+    numbers = {name: np.asarray(own) for name, own in first.items() if own.dtype.kind in "iuf"}
+    names = [name for name in first if name not in numbers]
+    columns = [
+        part
+        for name in names
+        for part in (" | ", _texts(first[name], lambda cell: printable(_spelled(cell))))
+    ]
+    more = f"\n... and {len(frame) - len(first):,} more" if len(first) < len(frame) else ""
+    return text_table(numbers, " | ".join(names), side_by_side(len(first), "", *columns[1:])) + more

@@ -1,0 +1,1 @@
+"""Delimited text, spreadsheets and frames, as rows and columns."""

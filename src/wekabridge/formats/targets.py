@@ -1,0 +1,78 @@
+"""Where output goes. A file is replaced only once its new content is complete."""
+
+from __future__ import annotations
+
+import codecs
+import gzip
+import io
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+from wekabridge.errors import InputError, OutputError, WekabridgeError
+from wekabridge.formats.sources import Source, is_url
+
+Target = Source
+
+
+class _IntoText(io.RawIOBase):
+    def __init__(self, stream: IO[str]) -> None:
+        self._stream, self._decoder = stream, codecs.getincrementaldecoder("utf-8")()
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._stream.write(self._decoder.decode(bytes(data)))
+        return len(data)
+
+
+@contextmanager
+def writing(target: Target) -> Iterator[Any]:
+    """A binary stream to a path (gzipped if it ends in .gz) or to an open file."""
+    if hasattr(target, "write"):
+        stream: Any = target
+        is_text = isinstance(target, io.TextIOBase) or hasattr(target, "encoding")
+        yield _IntoText(stream) if is_text else stream
+        return
+    if is_url(target) or not isinstance(target, str | os.PathLike):
+        raise InputError(f"output goes to a path or an open file; found {target!r}.")
+    try:
+        with _replacing(Path(target).expanduser()) as file:
+            if os.fspath(target).lower().endswith(".gz"):
+                with gzip.GzipFile("", "wb", compresslevel=4, fileobj=file, mtime=0) as packed:
+                    yield packed
+            else:
+                yield file
+    except OSError as error:
+        if isinstance(error, BrokenPipeError | WekabridgeError):
+            raise
+        reason = error.strerror or error
+        raise OutputError(
+            f"{os.fspath(target)}: cannot be written: {reason}. Nothing there was changed."
+        ) from None
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    if path.exists() and not path.is_file():  # a pipe or a device is written to, never replaced
+        with path.open("wb") as file:
+            yield file
+        return
+    path = path.resolve()
+    if path.exists() and not os.access(path, os.W_OK):
+        raise PermissionError(13, "the file is read-only")
+    draft = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
+            yield file
+        draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
