@@ -1,0 +1,1 @@
+"""Summaries, similarity and clustering."""

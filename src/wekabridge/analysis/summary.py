@@ -1,0 +1,76 @@
+"""What a set of baskets is like, before any mining."""
+
+from __future__ import annotations
+
+import html
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekabridge.model.display import printable
+from wekabridge.model.thresholds import least_count
+from wekabridge.model.transactions import Transactions
+from wekabridge.model.vocabulary import Item
+
+SUPPORTS = (0.5, 0.1, 0.05, 0.01, 0.001)
+_QUANTILES = {"min": 0, "25%": 0.25, "median": 0.5, "75%": 0.75, "95%": 0.95, "max": 1}
+
+
+@dataclass(frozen=True, repr=False)
+class Summary:
+    baskets: int
+    empty_baskets: int
+    items: int
+    mean_size: float
+    density: float
+    size_quantiles: dict[str, int]
+    size_counts: dict[int, int]  # how many baskets have each size
+    top_items: dict[Item, int]
+    items_at_support: dict[float, int]
+
+    def facts(self) -> dict[str, str]:
+        return {
+            "baskets": f"{self.baskets:,}"
+            + (f" ({self.empty_baskets:,} empty)" if self.empty_baskets else ""),
+            "distinct items": f"{self.items:,}",
+            "mean basket size": f"{self.mean_size:.2f}",
+            "density": f"{self.density:.2%}" if self.density >= 1e-4 else f"{self.density:.4%}",
+        }
+
+    def __repr__(self) -> str:
+        facts = self.facts() | {
+            "basket sizes": ", ".join(f"{name} {size}" for name, size in self.size_quantiles.items())
+        }
+        lines = [f"{name:<18}{value}" for name, value in facts.items()]
+        lines += ["", "support     count  top items"]
+        lines += [
+            f"{count / self.baskets:7.4f} {count:9,}  {printable(item)}"
+            for item, count in self.top_items.items()
+        ]
+        lines += ["", "support  items that reach it"]
+        return "\n".join(
+            lines + [f"{support:7g}  {count:,}" for support, count in self.items_at_support.items()]
+        )
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>"
+
+
+def summarize(baskets: Transactions, top: int) -> Summary:
+    n, sizes, frequencies = len(baskets), baskets.rows.sizes, baskets.frequencies
+    items, by_size = int(np.count_nonzero(frequencies)), np.bincount(sizes, minlength=1)
+    quantiles = np.quantile(sizes if n else [0], list(_QUANTILES.values()), method="inverted_cdf")
+    commonest = np.argsort(-frequencies, kind="stable")[: min(top, items)]
+    return Summary(
+        baskets=n,
+        empty_baskets=int(by_size[0]),
+        items=items,
+        mean_size=int(sizes.sum()) / max(n, 1),
+        density=int(sizes.sum()) / max(n * items, 1),
+        size_quantiles=dict(zip(_QUANTILES, map(int, quantiles), strict=True)),
+        size_counts={size: count for size, count in enumerate(by_size.tolist()) if count},
+        top_items={baskets.items[item]: int(frequencies[item]) for item in commonest},
+        items_at_support={
+            each: int((frequencies >= (least_count(n, each, None) or 1)).sum()) for each in SUPPORTS
+        },
+    )

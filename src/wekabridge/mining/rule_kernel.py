@@ -1,0 +1,98 @@
+"""Splitting itemsets into rules.
+
+The consequent grows item by item, in item order. That only lowers confidence, so a branch ends at the first
+rule that misses it. Sides are looked up in a `SetIndex`; one that has no count yet is marked as wanted, and
+the caller counts those and runs the kernel again.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from wekabridge.model.set_index import EMPTY_SET, ensure_child
+from wekabridge.runtime.kernels import Array, kernel
+
+DONE, PAUSED, NEED_NODES = range(3)
+UNKNOWN, WANTED = -1, -2
+EITHER_SIDE, ANTECEDENT_ONLY, CONSEQUENT_ONLY = range(3)  # both bits set: on neither side
+# The state: the itemset in hand, the depth within it, the index's size and the rules written.
+ROW, LEVEL, NODES, FILLED = range(4)
+# A level of the stack: the next position to try, and the two sides' nodes for the items before it.
+POSITION, LEFT, RIGHT, RIGHT_SIZE = range(4)
+STEPS_BETWEEN_PAUSES = 2_000_000
+
+
+@kernel
+def split_itemsets(
+    indptr: Array, items: Array, counts: Array, roles: Array, min_confidence: float, sizes: Array,
+    table: Array, edges: Array, node_counts: Array, state: Array, stack: Array, out: Array,
+) -> int:  # fmt: skip
+    """Write (antecedent node, consequent node, itemset) columns to `out` until it is full."""
+    min_left, max_left, min_right, max_right = sizes[0], sizes[1], sizes[2], sizes[3]
+    row, level, nodes, filled = state[ROW], state[LEVEL], state[NODES], 0
+    status = DONE
+    steps = 0
+    while row < len(counts):
+        start, stop = indptr[row], indptr[row + 1]
+        if level < 0:
+            level = 0
+            stack[0, POSITION], stack[0, LEFT], stack[0, RIGHT], stack[0, RIGHT_SIZE] = (
+                start,
+                EMPTY_SET,
+                EMPTY_SET,
+                0,
+            )
+        top = np.uint64(level)
+        position, right_size = stack[top, POSITION], stack[top, RIGHT_SIZE] + 1
+        left_size = stop - start - right_size
+        hopeless = (
+            left_size - (stop - position - 1) > max_left or right_size + stop - position - 1 < min_right
+        )
+        if position == stop or right_size > max_right or left_size < min_left or hopeless:
+            level -= 1
+            row += level < 0
+            continue
+        steps += 1
+        if filled == out.shape[1] or steps > STEPS_BETWEEN_PAUSES:
+            status = PAUSED
+            break
+        if nodes + stop - start + 2 > len(edges):
+            status = NEED_NODES
+            break
+
+        item = items[np.uint64(position)]
+        role = roles[np.uint32(item)]
+        left, right = stack[top, LEFT], stack[top, RIGHT]
+        if role & CONSEQUENT_ONLY or position + 1 == stop:
+            stack[top, POSITION] = stop
+        else:
+            stack[top, POSITION] = position + 1
+            stack[top, LEFT], nodes = ensure_child(table, edges, nodes, left, item)
+        if role & ANTECEDENT_ONLY:
+            continue
+
+        # This item joins the consequent, and all later ones stay in the antecedent.
+        antecedent = left
+        complete = True
+        for later in range(position + 1, stop):
+            antecedent, nodes = ensure_child(table, edges, nodes, antecedent, items[np.uint64(later)])
+            complete &= (roles[np.uint32(items[np.uint64(later)])] & CONSEQUENT_ONLY) == 0
+        if node_counts[np.uint64(antecedent)] < 0:
+            node_counts[np.uint64(antecedent)] = WANTED
+            if min_confidence > 0:
+                continue
+        elif counts[row] < min_confidence * node_counts[np.uint64(antecedent)]:
+            continue
+        right, nodes = ensure_child(table, edges, nodes, right, item)
+        if complete and left_size <= max_left and right_size >= min_right:
+            if node_counts[np.uint64(right)] < 0:
+                node_counts[np.uint64(right)] = WANTED
+            out[0, filled], out[1, filled], out[2, filled] = antecedent, right, row
+            filled += 1
+        if position + 1 < stop:
+            level += 1
+            top = np.uint64(level)
+            stack[top, POSITION], stack[top, LEFT] = position + 1, left
+            stack[top, RIGHT], stack[top, RIGHT_SIZE] = right, right_size
+    state[ROW], state[LEVEL], state[NODES], state[FILLED] = row, level, nodes, filled
+    return status
