@@ -1,0 +1,1 @@
+"""The public functions: coerce the input, choose the route, call down."""

@@ -1,0 +1,183 @@
+"""Summaries, similarity, resilient itemsets and clustering."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wekabridge.analysis import mixture, similarity
+from wekabridge.analysis.summary import Summary, summarize
+from wekabridge.api.coercion import to_dataset, to_transactions
+from wekabridge.errors import InputError, require_whole
+from wekabridge.formats.sequences import read_sequences, sequences_from
+from wekabridge.formats.sources import is_source
+from wekabridge.formats.tabular.columns import positions
+from wekabridge.mining.requests import DEFAULT_LIMIT, Request
+from wekabridge.mining.resilient import mine_resilient
+from wekabridge.model.display import set_texts
+from wekabridge.model.item_lists import encode_lists
+from wekabridge.model.itemsets import Itemsets
+from wekabridge.model.thresholds import least_count, require_number
+from wekabridge.model.transactions import Transactions
+from wekabridge.model.vocabulary import Item, as_items
+from wekabridge.runtime.kernels import Array
+from wekabridge.runtime.threads import using_threads
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def describe(data: Any, *, top: int = 10, **reading: Any) -> Summary:
+    """Baskets, distinct items, basket sizes, density, top items, and the items that reach a few supports.
+
+    >>> summary = describe("arff/eight_baskets.csv", top=1)
+    >>> summary.baskets, summary.items, summary.mean_size, summary.top_items
+    (8, 5, 2.75, {'b': 6})
+    """
+    return summarize(to_transactions(data, **reading), require_whole("top", top, 0))
+
+
+def most_similar(
+    data: Any,
+    query: int | Collection[Item] | None = None,
+    *,
+    k: int = 5,
+    threads: int | None = None,
+    **reading: Any,
+) -> pd.DataFrame:
+    """The `k` baskets with the highest Jaccard similarity to a query, or to every basket when it is None.
+
+    The query is a position, from 0, or a collection of items. A basket is not its own neighbour, and ties
+    go to the earlier one.
+
+    >>> most_similar([["a", "b"], ["c"], ["a"]], 0, k=1)
+       basket  jaccard items
+    0       2      0.5     a
+    """
+    baskets, k = to_transactions(data, **reading), require_whole("k", k)
+    if not len(baskets):
+        raise InputError("the data has no baskets.")
+    if query is None:
+        with using_threads(threads):
+            return _pair_frame(baskets, *similarity.nearest_to_each(baskets, k))
+    if isinstance(query, int | np.integer):
+        if not 0 <= query < len(baskets):
+            raise InputError(
+                f"the query {query} is not a position among the baskets, which run from 0 to {len(baskets) - 1}."
+            )
+        items = baskets.rows[int(query)]
+        return _pair_frame(baskets, None, *similarity.nearest_to(baskets, items, len(items), k, int(query)))
+    names = set(as_items(query))
+    ids = np.array([baskets.vocabulary.find(name) for name in names], np.int32)
+    if names and (ids < 0).all():
+        baskets.vocabulary.require(names, "query")
+    items = np.unique(ids[ids >= 0])
+    return _pair_frame(
+        baskets, None, *similarity.nearest_to(baskets, items, len(items) + int((ids < 0).sum()), k, None)
+    )
+
+
+def similar_pairs(
+    data: Any, *, min_similarity: float, threads: int | None = None, **reading: Any
+) -> pd.DataFrame:
+    """Every pair of baskets whose Jaccard similarity reaches the threshold, most similar first.
+
+    >>> similar_pairs([["a", "b"], ["c"], ["a"]], min_similarity=0.5)
+       query  basket  jaccard items
+    0      0       2      0.5     a
+    """
+    require_number("min_similarity", min_similarity)
+    if not 0 < min_similarity <= 1:
+        raise InputError(f"`min_similarity=` must be above 0 and at most 1; found {min_similarity}.")
+    baskets = to_transactions(data, **reading)
+    with using_threads(threads):
+        return _pair_frame(baskets, *similarity.pairs_above(baskets, min_similarity))
+
+
+def _pair_frame(baskets: Transactions, queries: Array | None, others: Array, values: Array) -> pd.DataFrame:
+    import pandas as pd
+
+    columns: dict[str, Any] = ({} if queries is None else {"query": queries}) | {
+        "basket": others,
+        "jaccard": values,
+    }
+    if baskets.ids is not None:
+        columns |= ({} if queries is None else {"query_id": baskets.ids[queries]}) | {
+            "id": baskets.ids[others]
+        }
+    shown, place = np.unique(others, return_inverse=True)
+    columns["items"] = np.array(set_texts(baskets.rows.take(shown), baskets.vocabulary).to_pylist(), object)[
+        place
+    ]
+    if baskets.texts is not None:
+        texts = np.array(baskets.texts.to_pylist(), object)
+        columns |= ({} if queries is None else {"query_text": texts[queries]}) | {"text": texts[others]}
+    return pd.DataFrame(
+        {name: pd.Series(own, dtype=own.dtype, copy=False) for name, own in columns.items()}, copy=False
+    )
+
+
+def resilient_itemsets(
+    sequences: Any,
+    *,
+    min_support: float | None = None,
+    min_count: int | None = None,
+    epsilon: float | None = None,
+    max_size: int | None = None,
+    limit: int = DEFAULT_LIMIT,
+    threads: int | None = None,
+    encoding: str | None = None,
+) -> Itemsets:
+    """The itemsets that enough sequences hold within a window of at most `epsilon * size` outliers.
+
+    `sequences` are ordered, with repeats, or a file whose first line gives the support and epsilon.
+
+    >>> found = resilient_itemsets([[1, 9, 2], [1, 2]], min_support=1.0, epsilon=0.5)
+    >>> [sorted(itemset.items) for itemset in found]
+    [[1], [2], [1, 2]]
+    """
+    has_support = min_support is not None or min_count is not None
+    if isinstance(sequences, Transactions):
+        raise InputError(
+            "Transactions keep neither order nor repeats. Pass the sequences as lists, or their file."
+        )
+    if is_source(sequences):
+        found = read_sequences(sequences, encoding, thresholds_given=has_support and epsilon is not None)
+    else:
+        found = sequences_from(
+            *encode_lists([list(each) if isinstance(each, str) else each for each in sequences])
+        )
+    epsilon = found.epsilon if epsilon is None else epsilon
+    count = least_count(len(found.rows), min_support if has_support else found.min_support, min_count)
+    if count is None or epsilon is None or not len(found.rows):
+        raise InputError("resilient itemsets need at least one sequence, `min_support=` and `epsilon=`.")
+    with using_threads(threads):
+        return mine_resilient(
+            found.rows, found.vocabulary, Request(count, max_size=max_size, limit=limit), epsilon
+        )
+
+
+def fit_mixture(
+    data: Any,
+    k: int,
+    *,
+    label: str | None = None,
+    restarts: int = 20,
+    seed: int = 0,
+    ridge: float = 1e-6,
+    choose_by: str = "likelihood",
+    **reading: Any,
+) -> mixture.Mixture:
+    """EM clustering of the numeric columns into `k` Gaussians with full covariances.
+
+    Each restart begins at `k` random rows. The best that did not collapse is chosen by likelihood, or with
+    `choose_by="nmi"` by agreement with the `label` column. `ridge` is a share of each column's variance.
+
+    >>> fit_mixture([[0.0], [0.2], [0.1], [5.0], [5.3]], 2).sizes.tolist()
+    [3, 2]
+    """
+    table = to_dataset(data, **reading)
+    position = positions([attribute.name for attribute in table.attributes], label, "label")
+    return mixture.fit(table, position[0] if position else None, k, restarts, seed, ridge, choose_by)

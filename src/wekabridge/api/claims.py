@@ -1,0 +1,219 @@
+"""Routing a check by what the claim is, and getting data into the form that Weka takes."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from wekabridge.api.coercion import is_live, natural, source_of
+from wekabridge.errors import InputError
+from wekabridge.formats.arff.reading import parse_arff
+from wekabridge.formats.arff.writing import arff_bytes
+from wekabridge.formats.baskets.encoding import dataset_of_baskets, is_too_wide_for_dense
+from wekabridge.formats.baskets.layouts import likely_ids
+from wekabridge.formats.loading import Content, is_folder_of_documents
+from wekabridge.formats.options import Reading
+from wekabridge.formats.sources import decoded_text, is_source, opened
+from wekabridge.formats.tabular.columns import columns_of_dataset
+from wekabridge.formats.tabular.preparing import prepared
+from wekabridge.model.dataset import Dataset
+from wekabridge.model.rules import Rules
+from wekabridge.model.transactions import Transactions
+from wekabridge.verify import weka_check
+from wekabridge.verify.claims import Claim, claim_of_rules
+from wekabridge.verify.findings import CheckReport
+from wekabridge.verify.weka_check import Expectation
+from wekabridge.weka import runs
+from wekabridge.weka.options import APRIORI, FILTERED, Options, parse_options
+from wekabridge.weka.pasted import Paste, last_model, parse_paste
+
+_MINING_ARGUMENTS = ("min_", "max_", "in_", "not_in_")
+_RULE_TABLE = re.compile(
+    rb'\s*[\[{]\s*[{"\]]|(?:[^\n]*\n){0,5}?[^\n]*(?:antecedent|\blhs\b|^"?rules"?[,;\t]|[,;\t]"?rules"?[,;\t])',
+    re.I,
+)
+
+
+class WekaTable(NamedTuple):
+    data: Dataset
+    text: bytes | None  # the ARFF that it was read from, unchanged
+    declared: bool  # the order of its columns and labels is the user's own
+
+
+def table_for_weka(data: Any, options: Mapping[str, Any], settings: Options | None) -> WekaTable:
+    reading, text, declared = Reading.of(options), None, isinstance(data, Dataset) or is_live(data)
+    if is_source(data) and not is_folder_of_documents(data, reading):
+        with opened(data) as stream:
+            content = Content(data, stream, reading)
+            if declared := content.format == "arff":
+                blocks = list(content.blocks)
+                data, text = parse_arff(iter(blocks)), b"".join(block.data for block in blocks)
+            found = natural(data, reading) if declared else content.natural()
+    else:
+        found = natural(data, reading)
+    if isinstance(found, Transactions):
+        # With "f" declared first, the same rules come out with and without -Z, and from FPGrowth.
+        sparse = is_too_wide_for_dense(found) and not (settings and settings.class_rules)
+        return WekaTable(dataset_of_baskets(found, sparse=sparse, presence=("f", "t")), None, False)
+    if not declared and reading.id is None:
+        reading = replace(
+            reading, id=tuple(column.name for column in likely_ids(columns_of_dataset(found), [], reading))
+        )
+    table = prepared(found, reading, as_labels=not declared and not (settings and settings.filter))
+    return WekaTable(table, text if table is data else None, declared)
+
+
+@dataclass
+class Checker:
+    data: Any
+    options: str | Sequence[str] | None
+    algorithm: str | None
+    presence_only: bool
+    job: dict[str, Any]
+    client: Any
+    partitions: int | None
+    reading: dict[str, Any]
+
+    def check(self, claim: Any) -> CheckReport:
+        claim = _loaded(claim)
+        if isinstance(claim, Rules) or hasattr(claim, "columns"):
+            return self._check_table(claim)
+        if stray := [name for name in self.reading if name.startswith(_MINING_ARGUMENTS)]:
+            raise InputError(f"`{stray[0]}=` goes with a table of rules. Weka's thresholds go in `options=`.")
+        if self.client is not None:
+            return self._check_on_cluster(claim)
+        if claim is None:
+            return self._run_and_check()
+        if isinstance(claim, str):
+            return self._check_text(claim)
+        if isinstance(claim, runs.WekaRun):
+            return self._check_run(claim, table_for_weka(self.data, self.reading, claim.settings).data)
+        if is_live(claim):
+            return self._check_live(claim)
+        raise InputError(
+            f"the claim must be a run, an Associator, Weka's output, a table of rules or a file; found {type(claim).__name__}."
+        )
+
+    def _settings(self) -> Options:
+        return parse_options(self.options or "", self.algorithm or APRIORI)
+
+    def _run_and_check(self) -> CheckReport:
+        settings = self._settings()
+        table = table_for_weka(self.data, self.reading, settings)
+        settings = runs.with_presence_only(settings, table.data) if self.presence_only else settings
+        expectation = Expectation(table.data, settings)
+        meanwhile = None if settings.filter else lambda: expectation.notes
+        run = runs.run_in_java(table.data, settings, table.text, meanwhile=meanwhile, **self.job)
+        return self._check_run(run, table.data, expectation)
+
+    def _check_run(
+        self, run: runs.WekaRun, data: Dataset, expectation: Expectation | None = None
+    ) -> CheckReport:
+        if run.filtered is None or run.settings.filter is None:
+            return weka_check.check_run(run, expectation or Expectation(data, run.settings))
+        filtered = run.filtered
+        if expectation is None and run.engine == "java":  # the data may not be what the run was given
+            filtered = runs.filtered_in_java(data, run.settings, **self.job)
+        report = weka_check.check_run(run, Expectation(filtered, run.settings))
+        return weka_check.with_filter_remarks(report, data, run.settings.filter)
+
+    def _check_live(self, associator: Any) -> CheckReport:
+        from wekabridge.weka.java_objects import copy_run, read_instances
+
+        settings = parse_options(associator.options, associator.classname)
+        table = table_for_weka(self.data, self.reading, settings).data
+        instances = self.data.jobject if is_live(self.data) else read_instances(arff_bytes(table))
+        try:
+            plain = copy_run(associator.jobject, instances)
+        except Exception as error:
+            raise InputError(
+                f"the associator must first be built on this data, with build_associations ({error})."
+            ) from None
+        return self._check_run(replace(runs.run_from_copy(plain, table, settings), engine="live"), table)
+
+    def _paste_and_settings(self, text: str) -> tuple[Paste, Options | None]:
+        paste, settings = parse_paste(text), None
+        if self.options is not None:
+            settings = parse_options(
+                self.options, self.algorithm or paste.algorithm or (paste.scheme or [APRIORI])[0]
+            )
+        elif paste.scheme is not None:
+            settings = parse_options(paste.scheme[1], paste.scheme[0])
+        if settings is not None and settings.verbose:
+            paste = parse_paste(last_model(text))
+        if settings is not None and paste.filter is not None and settings.filter is None:
+            words = ["-F", paste.filter, "-W", settings.class_name, "--", *settings.words]
+            settings = parse_options(words, FILTERED)
+        return paste, settings if paste.models == 1 else None
+
+    def _check_text(self, text: str) -> CheckReport:
+        paste, settings = self._paste_and_settings(text)
+        table = table_for_weka(self.data, self.reading, settings)
+        if settings is None or settings.filter is None or "-weka.filters." in table.data.relation:
+            return weka_check.check_paste(paste, Expectation(table.data, settings, table.declared))
+        runs.require_harmless_filter(settings.filter)
+        filtered = runs.filtered_in_java(table.data, settings, **self.job)
+        report = weka_check.check_paste(paste, Expectation(filtered, settings, table.declared))
+        return weka_check.with_filter_remarks(report, table.data, settings.filter)
+
+    def _check_table(self, rules: Any) -> CheckReport:
+        from wekabridge.api.mining import mine_rules
+        from wekabridge.verify.table_check import check_rules, claim_of_frame
+
+        if self.options is not None:
+            raise InputError(
+                "`options=` are Weka's. For a table of rules give its thresholds, such as `min_support=`."
+            )
+        thresholds = {
+            name: self.reading.pop(name) for name in list(self.reading) if name.startswith(_MINING_ARGUMENTS)
+        }
+        with source_of(self.data, self.client, self.partitions, self.reading) as source:
+            claim = (
+                _claim_of_own_rules(rules)
+                if isinstance(rules, Rules)
+                else claim_of_frame(rules, source.vocabulary)
+            )
+            if claim.tool == "arules" and thresholds:  # its defaults
+                thresholds = {"max_consequent_size": 1, "max_size": 10} | thresholds
+            settings = ", ".join(f"{name} {value}" for name, value in thresholds.items())
+            return check_rules(
+                claim, source, (lambda: mine_rules(source, **thresholds)) if thresholds else None, settings
+            )
+
+    def _check_on_cluster(self, claim: Any) -> CheckReport:
+        from wekabridge.verify.cluster_check import check_on_source
+
+        if claim is None or is_live(claim):
+            raise InputError(
+                "Weka needs all the data in one JVM. On a cluster, give its output as the claim (`rules=`)."
+            )
+        paste, settings = (
+            self._paste_and_settings(claim) if isinstance(claim, str) else (None, claim.settings)
+        )
+        with source_of(self.data, self.client, self.partitions, self.reading) as source:
+            return check_on_source(paste or claim, settings, source)
+
+
+def _claim_of_own_rules(rules: Rules) -> Claim:
+    if not len(rules):
+        raise InputError("the table holds no rule, so nothing could be verified.")
+    return claim_of_rules(rules, "Weka" if "reported_confidence" in rules.annotations else "wekabridge")
+
+
+def _loaded(claim: Any) -> Any:
+    """A file becomes a frame of rules, or text."""
+    looks_pasted = isinstance(claim, str) and (
+        not claim or "\n" in claim or "==>" in claim or claim.endswith("found!")
+    )
+    if not is_source(claim) or (looks_pasted and not os.path.exists(claim[:1000])):
+        return claim.to_pandas() if hasattr(claim, "schema") and hasattr(claim, "to_pandas") else claim
+    with opened(claim) as stream:
+        content = Content(claim, stream, Reading(header=True))
+        if content.format in ("text", "arff") and not _RULE_TABLE.match(content.head.data[:4000]):
+            return decoded_text(content.blocks)
+        from wekabridge.formats.results import frame_of_content
+
+        return frame_of_content(content)

@@ -1,0 +1,276 @@
+"""Mining itemsets and rules natively, in memory or on a Dask cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from wekabridge.api.coercion import source_of, to_transactions
+from wekabridge.errors import InputError, require_whole
+from wekabridge.mining import itemsets as itemset_mining
+from wekabridge.mining import rules as rule_mining
+from wekabridge.mining.apriori import AprioriSteps, run_apriori
+from wekabridge.mining.requests import DEFAULT_LIMIT, Request, Source
+from wekabridge.mining.top import most_frequent
+from wekabridge.model.itemsets import Itemsets
+from wekabridge.model.results import Items
+from wekabridge.model.rules import Rules
+from wekabridge.model.thresholds import Bounds, least_count
+from wekabridge.model.transactions import Transactions
+from wekabridge.model.vocabulary import Item, Vocabulary
+from wekabridge.runtime.kernels import Array
+from wekabridge.runtime.threads import using_threads
+
+DEFAULT_CONFIDENCE = 0.8
+
+
+def _require_threshold(min_support: float | None, min_count: int | None, top: int | None = None) -> None:
+    """Before the data is read, so that a mistake costs no wait."""
+    if least_count(1, min_support, min_count) is None and top is None:
+        raise InputError(
+            "say how frequent: `min_support=0.01` (a share of the baskets), `min_count=10` or `top=20`."
+        )
+    if top is not None:
+        require_whole("top", top)
+
+
+def mine_itemsets(
+    data: Any,
+    *,
+    min_support: float | None = None,
+    min_count: int | None = None,
+    kind: str = "frequent",
+    min_size: int = 1,
+    max_size: int | None = None,
+    top: int | None = None,
+    limit: int = DEFAULT_LIMIT,
+    threads: int | None = None,
+    client: Any = None,
+    partitions: int | None = None,
+    **reading: Any,
+) -> Itemsets:
+    """The frequent, closed or maximal itemsets. The empty set is never listed.
+
+    Parameters
+    ----------
+    min_support, min_count : the threshold, as a share or a number of baskets. Both are exact.
+    kind : closed and maximal refer to all itemsets; `max_size` only leaves the longer ones out.
+    top : the most frequent ones, largest count first. Ties go to fewer items, then to the fixed order.
+    limit : more itemsets than this is an error.
+    threads : all cores by default. The result does not depend on it.
+    client : a Dask client, a scheduler's address, or a number of local workers; `partitions` cuts a file.
+    reading : the options of `read_transactions`.
+
+    Examples
+    --------
+    >>> mine_itemsets("arff/eight_baskets.csv", min_count=4, min_size=2)
+    Itemsets: 2 frequent itemsets in 8 baskets
+    support  count  itemset
+     0.5000      4  b, c
+     0.5000      4  b, m
+    """
+    _require_threshold(min_support, min_count, top)
+    request = Request(1, kind, min_size, max_size, limit)
+    with using_threads(threads), source_of(data, client, partitions, reading) as source:
+        count = least_count(source.n, min_support, min_count)
+        request = replace(request, min_count=count or 1)
+        if top is None:
+            found = itemset_mining.mine(source, request)
+        else:
+            found = itemset_mining.mine_top(source, request, top, has_threshold=count is not None)
+        return itemset_mining.explain_if_empty(found, source, request)
+
+
+def mine_rules(
+    data: Any,
+    *,
+    min_support: float | None = None,
+    min_count: int | None = None,
+    min_confidence: float | None = None,
+    min_size: int = 2,
+    max_size: int | None = None,
+    min_antecedent_size: int = 1,
+    max_antecedent_size: int | None = None,
+    min_consequent_size: int = 1,
+    max_consequent_size: int | None = None,
+    in_antecedent: Items = (),
+    in_consequent: Items = (),
+    not_in_antecedent: Items = (),
+    not_in_consequent: Items = (),
+    top: int | None = None,
+    itemsets: Itemsets | None = None,
+    limit: int = DEFAULT_LIMIT,
+    threads: int | None = None,
+    client: Any = None,
+    partitions: int | None = None,
+    **options: Any,
+) -> Rules:
+    """Association rules, with consequents of any size.
+
+    Parameters
+    ----------
+    data : baskets in any form, or Itemsets, each of which is then split into rules.
+    min_confidence : 0.8 by default, or 0 when a threshold on another measure of interest is given.
+    in_antecedent, in_consequent : items that the side must all hold; `not_in_...` items that it must not.
+    top : the most frequent rules that pass the other thresholds.
+    itemsets : split these, recounted on `data`, instead of mining.
+    options : `min_` or `max_` and any measure, such as `min_lift=2`; and those of `read_transactions`.
+
+    The other parameters are those of `mine_itemsets`.
+
+    Examples
+    --------
+    >>> mine_rules("arff/eight_baskets.csv", min_count=3, min_lift=1.1, in_consequent="j")
+    Rules: 1 rule in 8 baskets
+    support  confidence    lift  count  rule
+     0.3750      0.6000  1.2000      3  c => j
+    """
+    thresholds = {name: options.pop(name) for name in list(options) if name.startswith(("min_", "max_"))}
+    if min_confidence is None:
+        of_interest = any(value is not None and name != "max_support" for name, value in thresholds.items())
+        min_confidence = 0 if of_interest else DEFAULT_CONFIDENCE
+    shape = rule_mining.Shape(
+        Bounds(thresholds | {"min_confidence": min_confidence or None}).keep,
+        min_confidence,
+        _size_range("antecedent", min_antecedent_size, max_antecedent_size),
+        _size_range("consequent", min_consequent_size, max_consequent_size),
+    )
+    items = {
+        "in_antecedent": in_antecedent, "in_consequent": in_consequent,
+        "not_in_antecedent": not_in_antecedent, "not_in_consequent": not_in_consequent,
+    }  # fmt: skip
+    request = Request(1, "frequent", min_size, max_size, limit)
+    if isinstance(data, Itemsets):
+        data, itemsets = None, data
+    if itemsets is None:
+        _require_threshold(min_support, min_count, top)
+    with using_threads(threads):
+        if itemsets is not None and data is None:
+            source = None if itemsets.source is None else itemset_mining.InMemory(itemsets.source)
+            request = replace(request, min_count=least_count(itemsets.n, min_support, min_count) or 1)
+            return _split(itemsets, request, _with_items(shape, items, itemsets.vocabulary), source, top)
+        with source_of(data, client, partitions, options) as source:
+            request = replace(request, min_count=least_count(source.n, min_support, min_count) or 1)
+            shape = _with_items(shape, items, source.vocabulary)
+            if itemsets is not None:
+                return _split(_recounted(itemsets, source), request, shape, source, top)
+            return _mined_rules(source, request, shape, top)
+
+
+def _mined_rules(source: Source, request: Request, shape: rule_mining.Shape, top: int | None) -> Rules:
+    def mine(attempt: Request) -> Rules:
+        return rule_mining.mine_rules(source, attempt, shape)
+
+    found = mine(request) if top is None else most_frequent(mine, source, request, top)
+    return rule_mining.explain_if_empty(found, source, request)
+
+
+def _size_range(side: str, least: int, most: int | None) -> tuple[int, int]:
+    least = require_whole(f"min_{side}_size", least)
+    return least, rule_mining.ANY_SIZE if most is None else min(
+        require_whole(f"max_{side}_size", most, least), rule_mining.ANY_SIZE
+    )
+
+
+def _with_items(
+    shape: rule_mining.Shape, items: dict[str, Items], vocabulary: Vocabulary
+) -> rule_mining.Shape:
+    ids: dict[str, Any] = {
+        name: vocabulary.require(() if own is None else own, name) for name, own in items.items()
+    }
+    return replace(shape, **ids)
+
+
+def _split(
+    itemsets: Itemsets, request: Request, shape: rule_mining.Shape, source: Source | None, top: int | None
+) -> Rules:
+    if itemsets.kind == "resilient":
+        raise InputError(
+            "resilient counts are not basket counts. Use mine_rules(sequences, itemsets=itemsets)."
+        )
+    rules = rule_mining.rules_from(itemsets, request, shape, source.count if source else None)
+    return rules if top is None else rules.sort("size", ascending=True).top(top)
+
+
+def _recounted(itemsets: Itemsets, source: Source) -> Itemsets:
+    """Those of the itemsets whose items the source has, in its vocabulary and with its counts."""
+    ids = itemsets.vocabulary.ids_in(source.vocabulary)
+    sets = itemsets.sets.take(np.flatnonzero(itemsets.sets.row_sums(ids < 0) == 0)).as_sets(ids)
+    return Itemsets(
+        sets=sets, counts=source.count(sets), n=source.n, vocabulary=source.vocabulary, source=source.baskets
+    )
+
+
+def count_itemsets(
+    data: Any,
+    itemsets: Itemsets | Iterable[Collection[Item]],
+    *,
+    threads: int | None = None,
+    client: Any = None,
+    partitions: int | None = None,
+    **reading: Any,
+) -> Array:
+    """How many baskets hold each itemset, in the order given. An unknown item is in no basket.
+
+    >>> count_itemsets("arff/eight_baskets.csv", [{"m", "b"}, {"m", "b", "c"}, {"x"}]).tolist()
+    [4, 2, 0]
+    """
+    if isinstance(itemsets, Itemsets):
+        sets, vocabulary = itemsets.sets, itemsets.vocabulary
+    else:
+        asked = Transactions.from_lists(itemsets)
+        sets, vocabulary = asked.rows, asked.vocabulary
+    with using_threads(threads), source_of(data, client, partitions, reading) as source:
+        ids = vocabulary.ids_in(source.vocabulary)
+        return np.where(sets.row_sums(ids < 0) > 0, 0, source.count(sets.as_sets(ids)))
+
+
+def scan_candidates(
+    data: Any,
+    candidates: Iterable[Collection[Item]],
+    *,
+    min_support: float | None = None,
+    min_count: int | None = None,
+    **reading: Any,
+) -> dict[frozenset[Item], int]:
+    """The candidates that reach the support, with their counts.
+
+    >>> scan_candidates([["a", "b"], ["a"]], [{"a"}, {"b"}], min_support=0.6)
+    {frozenset({'a'}): 2}
+    """
+    _require_threshold(min_support, min_count)
+    baskets, sets = to_transactions(data, **reading), list(candidates)
+    least, counts = least_count(len(baskets), min_support, min_count), count_itemsets(baskets, sets).tolist()
+    return {frozenset(each): count for each, count in zip(sets, counts, strict=True) if count >= least}
+
+
+def apriori_steps(
+    data: Any,
+    *,
+    min_support: float | None = None,
+    min_count: int | None = None,
+    max_size: int | None = None,
+    method: str = "join",
+    **reading: Any,
+) -> AprioriSteps:
+    """Apriori level by level: `.levels` has the candidates, those pruned and why, the counts and the survivors.
+
+    `.itemsets` equals what `mine_itemsets` gives. `method` is that of `generate_candidates`.
+
+    >>> apriori_steps([["a", "b"], ["a", "b"], ["c"]], min_count=2)
+    Apriori on 3 baskets, minimum count 2
+    Level 1: 3 candidates, 0 pruned, 2 frequent
+      frequent    {a}: count 2
+      frequent    {b}: count 2
+      too rare    {c}: count 1
+    Level 2: 1 candidate, 0 pruned, 1 frequent
+      frequent    {a, b}: count 2
+    3 frequent itemsets
+    """
+    _require_threshold(min_support, min_count)
+    baskets = to_transactions(data, **reading)
+    longest = max_size if max_size is None else require_whole("max_size", max_size)
+    return run_apriori(baskets, least_count(len(baskets), min_support, min_count) or 1, method, longest)

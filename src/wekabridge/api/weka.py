@@ -1,0 +1,149 @@
+"""Running Weka, and checking its rules or anyone else's.
+
+The heavy imports are inside the functions, after the worker has been started: the JVM boots meanwhile.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from wekabridge.errors import WekaError, require_choice
+from wekabridge.weka import worker
+from wekabridge.weka.options import APRIORI, parse_options
+
+if TYPE_CHECKING:
+    from wekabridge.verify.findings import CheckReport
+    from wekabridge.verify.read_back import ReadBack
+    from wekabridge.weka.runs import WekaRun
+
+ENGINES = ("java", "native")
+
+
+def run_weka(
+    data: Any,
+    options: str | Sequence[str] = "",
+    *,
+    algorithm: str = APRIORI,
+    engine: str = "java",
+    presence_only: bool = True,
+    heap: str | None = None,
+    timeout: float | None = None,
+    **reading: Any,
+) -> WekaRun:
+    """Run Weka's Apriori, FPGrowth or FilteredAssociator with Weka's own option string.
+
+    Parameters
+    ----------
+    algorithm : apriori, fpgrowth or filtered.
+    engine : java runs real Weka in a worker process; native gives the same result and text without Java.
+    presence_only : add -Z for Apriori on a sparse table of baskets, so that absence is not an item.
+    heap, timeout : the JVM's heap, such as "4g", and the seconds after which the run is stopped.
+    reading : the options of `read_transactions`, such as `bins=3` for numeric columns.
+
+    Examples
+    --------
+    >>> run = run_weka("arff/shop_sparse.arff", "-N 1")
+    >>> run.options, len(run.rules)
+    ('-N 1 -Z', 1)
+    """
+    require_choice("engine", engine, ENGINES)
+    settings = parse_options(options, algorithm)
+    if engine == "java":
+        worker.ensure_started(heap)
+    from wekabridge.api.claims import table_for_weka
+    from wekabridge.weka import runs
+
+    table = table_for_weka(data, reading, settings)
+    settings = runs.with_presence_only(settings, table.data) if presence_only else settings
+    if engine == "native":
+        return runs.run_natively(table.data, settings)
+    return runs.run_in_java(table.data, settings, table.text, heap=heap, timeout=timeout)
+
+
+def check(
+    data: Any,
+    claim: Any = None,
+    *,
+    options: str | Sequence[str] | None = None,
+    algorithm: str | None = None,
+    presence_only: bool = True,
+    heap: str | None = None,
+    timeout: float | None = None,
+    client: Any = None,
+    partitions: int | None = None,
+    **reading: Any,
+) -> CheckReport:
+    """Recount every rule of a claim from the data, and see that the list is complete.
+
+    Parameters
+    ----------
+    claim : None to run Weka; a run; a live Associator; Weka's printed output or its file; or rules as
+        Rules, an mlxtend frame, or a file from mlxtend, arules or `write_results`.
+    options, algorithm : what Weka is run with, or what pasted output was made with.
+    reading : the options of `read_transactions`. With a table of rules, also the thresholds that it was
+        mined with, as `mine_rules` takes them; then the rules that it lacks are found too.
+
+    The other parameters are those of `run_weka` and `mine_itemsets`.
+
+    Examples
+    --------
+    >>> report = check("arff/shop.arff", options="-N 5")
+    >>> report.ok, report.complete, len(report.rules)
+    (True, True, 5)
+    """
+    if claim is None and client is None:
+        parse_options(options or "", algorithm or APRIORI)
+        worker.ensure_started(heap)
+    from wekabridge.api.claims import Checker
+
+    checker = Checker(
+        data,
+        options,
+        algorithm,
+        presence_only,
+        {"heap": heap, "timeout": timeout},
+        client,
+        partitions,
+        reading,
+    )
+    return checker.check(claim)
+
+
+def verify_arff(source: Any, expected: Any = None) -> tuple[ReadBack, ReadBack]:
+    """Read an ARFF file with real Weka and with liac-arff, and compare each with `expected` or our reading.
+
+    >>> [each.agrees for each in verify_arff("arff/emoji_posts.arff")]
+    [True, True]
+    """
+    worker.ensure_started()
+    import io
+
+    from wekabridge.api.coercion import to_dataset
+    from wekabridge.api.files import read_arff
+    from wekabridge.formats.sources import read_text
+    from wekabridge.verify import read_back
+
+    text = read_text(source)
+    table = read_arff(io.StringIO(text)) if expected is None else to_dataset(expected)
+    return read_back.by_weka(text, table), read_back.by_liac(text, table)
+
+
+def to_instances(data: Any, **reading: Any) -> Any:
+    """The wrapper's live `Instances`, for a script that has started the JVM with `weka.core.jvm.start()`.
+
+    >>> to_instances("arff/shop.arff")
+    Traceback (most recent call last):
+    wekabridge.errors.WekaError: live Instances need the JVM in this process: call weka.core.jvm.start() first.
+    """
+    import jpype
+
+    if not jpype.isJVMStarted():
+        raise WekaError("live Instances need the JVM in this process: call weka.core.jvm.start() first.")
+    from weka.core.dataset import Instances
+
+    from wekabridge.api.coercion import to_dataset
+    from wekabridge.formats.arff.writing import arff_bytes
+    from wekabridge.weka.java_objects import read_instances
+
+    return Instances(read_instances(arff_bytes(to_dataset(data, **reading))))

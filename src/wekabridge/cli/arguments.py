@@ -1,0 +1,311 @@
+"""The commands and their arguments. Nothing heavy is imported, so that --help answers at once."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any
+
+import wekabridge
+
+READING = (
+    "layout", "id", "item", "ignore", "nominal", "bins", "keep", "weights",
+    "separator", "item_separator", "header", "skip_rows", "sheet", "encoding",
+)  # fmt: skip
+RULE_LIMITS = (
+    "min_support", "min_count", "min_confidence", "min_lift", "min_leverage", "min_conviction", "min_size", "max_size",
+    "min_antecedent_size", "max_antecedent_size", "min_consequent_size", "max_consequent_size",
+    "in_antecedent", "in_consequent", "not_in_antecedent", "not_in_consequent",
+)  # fmt: skip
+# Values of these may start with a dash, which argparse would take for another flag.
+_DASHED_VALUES = ("--options", "--bins")
+_Parser = argparse.ArgumentParser
+
+
+def _bound(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    try:
+        return name.strip().replace("-", "_"), float(value)
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"expected MEASURE=NUMBER, such as jaccard=0.2; found {text!r}"
+        ) from None
+
+
+def _add_reading(parser: _Parser) -> None:
+    add = parser.add_argument_group(
+        "reading the data (worked out from the file where that is evident)"
+    ).add_argument
+    add("--layout", choices=("basket", "long", "onehot", "table", "emoji", "words", "sentences"))
+    for flag, text in (
+        ("--id", "the column of basket ids"), ("--item", "the column of items or texts"),
+        ("--ignore", "a column to leave out"), ("--nominal", "a numeric column to take as labels"),
+    ):  # fmt: skip
+        add(flag, action="append", metavar="COLUMN", help=f"{text}; may be repeated")
+    add(
+        "--bins",
+        action="append",
+        metavar="[COLUMN=]BINS",
+        help="cut numbers: 3 (equal width), count:3, or edges 0,18,65",
+    )
+    add("--keep", metavar="EMOJI", help="the emoji to keep, or food-drink")
+    add("--weights", choices=("repeat", "ignore"), help="what to do with row weights")
+    add(
+        "--separator", metavar="MARK", help="between cells: comma, semicolon, tab, pipe, space or a character"
+    )
+    add("--item-separator", metavar="MARK", help="between the items within one cell")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns")
+    add("--skip-rows", type=int, metavar="N", help="lines to skip at the top")
+    add("--sheet", metavar="NAME", help="the worksheet to read")
+    add("--encoding", metavar="NAME", help="other than UTF-8, UTF-16 or Windows-1252")
+
+
+def _add_output(
+    parser: _Parser, formats: tuple[str, ...] = ("table", "csv", "json"), files: str = ""
+) -> None:
+    add = parser.add_argument_group("output").add_argument
+    add("--format", choices=formats, default=formats[0], help=f"of stdout (default: {formats[0]})")
+    add(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help=f"write {files or 'a .csv, .tsv, .json, .parquet or .xlsx'} file instead",
+    )
+    add("--all", action="store_true", help="print every row, where only the first would be shown")
+
+
+def _add_support(add: Any) -> None:
+    add("--min-support", type=float, metavar="SHARE", help="from 0 to 1")
+    add("--min-count", type=int, metavar="N", help="the same as a number of baskets")
+    add("--max-size", type=int, metavar="N", help="at most this many items")
+
+
+def _add_machine(parser: _Parser, *, mines: bool = True) -> None:
+    add = parser.add_argument_group("scale").add_argument
+    if mines:
+        add("--threads", type=int, metavar="N", help="default: all cores")
+        add(
+            "--limit",
+            type=int,
+            metavar="N",
+            help="stop with an error past this many results (default: 50000000)",
+        )
+    add("--workers", type=int, metavar="N", help="work in partitions, on a new local Dask cluster")
+    add("--scheduler", metavar="ADDRESS", help="work in partitions, on this Dask cluster")
+    add("--partitions", type=int, metavar="N", help="cut the file into this many (default: 32 MB each)")
+
+
+def _add_rule_limits(parser: _Parser, title: str) -> None:
+    add = parser.add_argument_group(title).add_argument
+    _add_support(add)
+    add("--min-size", type=int, metavar="N")
+    add(
+        "--min-confidence",
+        type=float,
+        metavar="X",
+        help="default: 0.8, or 0 with a threshold on another measure",
+    )
+    for name in ("lift", "leverage", "conviction"):
+        add(f"--min-{name}", type=float, metavar="X")
+    for side in ("min", "max"):
+        add(
+            f"--{side}",
+            type=_bound,
+            action="append",
+            default=[],
+            metavar="MEASURE=X",
+            help="a bound on any measure",
+        )
+    for side in ("antecedent", "consequent"):
+        add(f"--min-{side}-size", type=int, metavar="N")
+        add(f"--max-{side}-size", type=int, metavar="N")
+        add(f"--in-{side}", action="append", metavar="ITEM", help="may be repeated")
+        add(f"--not-in-{side}", action="append", metavar="ITEM", help="may be repeated")
+
+
+def _add_rule_selection(parser: _Parser) -> None:
+    _add_rule_limits(parser, "which rules to mine")
+    add = parser.add_argument_group("which of them to keep").add_argument
+    add(
+        "--top",
+        type=int,
+        metavar="K",
+        help="the K best by --sort; with no support given, the K most frequent",
+    )
+    add("--sort", metavar="MEASURE", help="largest first (a table is sorted by lift)")
+    add(
+        "--non-redundant",
+        action="store_true",
+        help="drop rules that a more general one matches in confidence",
+    )
+    add("--min-improvement", type=float, metavar="X", help="and those that beat it by less than this")
+    add(
+        "--significant",
+        type=float,
+        nargs="?",
+        const=0.05,
+        metavar="ALPHA",
+        help="keep significant rules (default: 0.05)",
+    )
+    add("--test", choices=("fisher", "chi_squared"), default="fisher")
+    add("--correction", choices=("search", "bonferroni", "holm", "bh", "none"), default="search")
+    add("--categories", metavar="FILE", help="roll items up first, by a table of item and category")
+    add("--recount", metavar="DATA", help="count the rules on other data too, side by side")
+    _add_machine(parser)
+
+
+def _add_weka(parser: _Parser) -> None:
+    add = parser.add_argument_group("Weka").add_argument
+    add("--options", metavar='"-N 20 -T 1"', help="Weka's own options")
+    add("--algorithm", type=str.lower, choices=("apriori", "fpgrowth", "filtered"), help="default: apriori")
+    add(
+        "--presence-only",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="add -Z for sparse baskets",
+    )
+    add("--heap", metavar="SIZE", help="the JVM's heap, such as 4g")
+    add("--timeout", type=float, metavar="SECONDS")
+
+
+def _check(parser: _Parser) -> None:
+    parser.add_argument(
+        "--rules", metavar="FILE", help="check this instead of running Weka: its output, or a rule table"
+    )
+    parser.add_argument("--explain", type=int, metavar="N", help="work rule N out, formula by formula")
+    _add_weka(parser)
+    _add_output(parser, files="an .html, .csv, .tsv, .json, .parquet or .xlsx")
+    _add_rule_limits(parser, "thresholds that a rule table was mined with, to find the rules that it lacks")
+    _add_machine(parser, mines=False)
+
+
+def _weka(parser: _Parser) -> None:
+    parser.add_argument("--engine", choices=("java", "native"), default="java", help="native needs no Java")
+    _add_weka(parser)
+    _add_output(parser, ("text", "table", "csv", "json"), "a .txt, .csv, .tsv, .json, .parquet or .xlsx")
+
+
+def _convert(parser: _Parser) -> None:
+    parser.add_argument(
+        "output", metavar="OUT", help=".arff, .csv, .tsv, .xlsx, .parquet, .txt or .dat; add .gz to compress"
+    )
+    parser.add_argument(
+        "--to-layout", choices=("basket", "long", "onehot"), help="write baskets in this layout"
+    )
+    parser.add_argument("--sparse", action=argparse.BooleanOptionalAction, help="the form of ARFF rows")
+    parser.add_argument("--verify", action="store_true", help="read the ARFF back with Weka and liac-arff")
+
+
+def _itemsets(parser: _Parser) -> None:
+    add = parser.add_argument_group("which itemsets").add_argument
+    _add_support(add)
+    add("--min-size", type=int, metavar="N")
+    add("--kind", choices=("frequent", "closed", "maximal"))
+    add("--top", type=int, metavar="K", help="the K most frequent")
+    add("--steps", action="store_true", help="show Apriori level by level")
+    _add_output(parser, ("table", "text", "csv", "json"), "a .txt, .csv, .tsv, .json, .parquet or .xlsx")
+    _add_machine(parser)
+
+
+def _rules(parser: _Parser) -> None:
+    _add_rule_selection(parser)
+    parser.add_argument(
+        "--measure", action="append", default=[], metavar="NAME", help="a further column; may be repeated"
+    )
+    parser.add_argument(
+        "--recommend", action="append", metavar="ITEM", help="suggest items for a basket of these"
+    )
+    _add_output(parser, files="an .html, .csv, .tsv, .json, .parquet or .xlsx")
+
+
+def _report(parser: _Parser) -> None:
+    parser.add_argument("-o", "--output", required=True, metavar="FILE.html")
+    parser.add_argument("--title")
+    _add_rule_selection(parser)
+
+
+def _describe(parser: _Parser) -> None:
+    parser.add_argument("--top", type=int, default=10, metavar="K", help="how many items to list")
+    parser.add_argument(
+        "--format", choices=("table", "csv", "json"), default="table", help="csv lists every item"
+    )
+
+
+def _similar(parser: _Parser) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    add(
+        "--basket",
+        type=int,
+        metavar="N",
+        help="compare with the basket at this position, from 0 (default: each)",
+    )
+    add(
+        "--query",
+        action="append",
+        metavar="ITEM",
+        help="compare with a basket of these items; may be repeated",
+    )
+    add("--min-similarity", type=float, metavar="X", help="list all pairs that reach this")
+    parser.add_argument("-k", type=int, default=5, help="how many neighbours (default: 5)")
+    parser.add_argument("--threads", type=int, metavar="N")
+    _add_output(parser)
+
+
+def _resilient(parser: _Parser) -> None:
+    _add_support(parser.add_argument)
+    parser.add_argument(
+        "--epsilon", type=float, metavar="X", help="outliers allowed for each item of the itemset"
+    )
+    parser.add_argument("--threads", type=int, metavar="N")
+    parser.add_argument("--encoding", metavar="NAME")
+    _add_output(parser, ("text", "table", "csv", "json"), "a .txt, .csv, .tsv, .json, .parquet or .xlsx")
+
+
+def _cluster(parser: _Parser) -> None:
+    parser.add_argument("-k", type=int, required=True, help="the number of clusters")
+    parser.add_argument("--label", metavar="COLUMN", help="the true classes, for NMI")
+    parser.add_argument("--restarts", type=int, metavar="N", help="default: 20")
+    parser.add_argument("--seed", type=int, metavar="N", help="default: 0")
+    parser.add_argument(
+        "--ridge", type=float, metavar="X", help="a share of each column's variance (default: 1e-6)"
+    )
+    parser.add_argument("--choose-by", choices=("likelihood", "nmi"))
+    parser.add_argument(
+        "--format", choices=("table", "csv", "json"), default="table", help="csv lists each row's cluster"
+    )
+
+
+_COMMANDS = {
+    "check": (_check, "run Weka, or take given rules, and recount every number"),
+    "weka": (_weka, "run Weka's Apriori or FPGrowth"),
+    "convert": (_convert, "convert between ARFF, tables and basket files"),
+    "itemsets": (_itemsets, "mine frequent, closed or maximal itemsets"),
+    "rules": (_rules, "mine association rules, and keep those that matter"),
+    "describe": (_describe, "summarise baskets"),
+    "similar": (_similar, "find similar baskets or texts by Jaccard"),
+    "resilient": (_resilient, "mine outlier-resilient itemsets from sequences"),
+    "cluster": (_cluster, "cluster numeric columns by EM"),
+    "report": (_report, "write an HTML report of the rules"),
+}
+
+
+def parse(words: list[str]) -> argparse.Namespace:
+    parser = _Parser(
+        prog="wekabridge",
+        description="Association rules that you can trust.",
+        epilog="Exit status: 0 done or agreed, 1 a check found a discrepancy, 2 bad input or usage.",
+    )
+    parser.add_argument("--version", action="version", version=f"wekabridge {wekabridge.__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, (add_arguments, summary) in _COMMANDS.items():
+        usage = f"wekabridge {name} DATA{' OUT' * (name == 'convert')} [options]"
+        command = commands.add_parser(
+            name, help=summary, description=summary, usage=usage, allow_abbrev=False
+        )
+        command.add_argument("data", metavar="DATA", help="a file, an http(s) URL, or - for standard input")
+        add_arguments(command)
+        if name != "resilient":
+            _add_reading(command)
+    remaining = iter(words)
+    return parser.parse_args(
+        [f"{word}={next(remaining, '')}" if word in _DASHED_VALUES else word for word in remaining]
+    )

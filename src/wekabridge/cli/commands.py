@@ -1,0 +1,241 @@
+"""Each command: arguments in, the public API called, text out."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import Namespace
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import wekabridge as wb
+from wekabridge.cli import output
+from wekabridge.cli.arguments import READING, RULE_LIMITS
+from wekabridge.cli.output import as_flags, say
+from wekabridge.errors import InputError
+from wekabridge.formats.same_files import require_different
+
+DISCREPANCY = 1
+REPORTED_RULES = 1000
+_WEKA = ("options", "algorithm", "presence_only", "heap", "timeout")
+
+
+def _picked(given: Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(given, name) for name in names if getattr(given, name, None) is not None}
+
+
+def _reading(given: Namespace) -> dict[str, Any]:
+    reading = _picked(given, *READING)
+    if bins := reading.get("bins"):
+        named = [each.rpartition("=") for each in bins]
+        reading["bins"] = {name: value for name, _, value in named} if named[0][0] else bins[-1]
+    return reading
+
+
+def _data(given: Namespace) -> Any:
+    for name in ("data", "rules", "recount", "categories"):
+        require_different(getattr(given, name, None), getattr(given, "output", None))
+    return sys.stdin.buffer if given.data == "-" else given.data
+
+
+def _cluster(given: Namespace) -> dict[str, Any]:
+    clients = _picked(given, "workers", "scheduler")
+    if len(clients) > 1:
+        raise InputError("give `workers=` or `scheduler=`, not both.")
+    return {"client": client for client in clients.values()} | _picked(given, "partitions")
+
+
+def _baskets(given: Namespace, source: Any = None) -> wb.Transactions:
+    baskets = wb.read_transactions(source or _data(given), **_reading(given))
+    say(f"Read {source or given.data} as {baskets.reading}: {baskets.caption().partition(': ')[2]}")
+    return baskets
+
+
+def _mining_input(given: Namespace) -> tuple[Any, dict[str, Any]]:
+    machine = _cluster(given) | _picked(given, "threads", "limit")
+    return (_data(given), machine | _reading(given)) if "client" in machine else (_baskets(given), machine)
+
+
+def _rule_limits(given: Namespace) -> dict[str, Any]:
+    return _picked(given, *RULE_LIMITS) | {
+        f"{side}_{name}": value for side in ("min", "max") for name, value in getattr(given, side)
+    }
+
+
+def _is_html(given: Namespace) -> bool:
+    return given.output is not None and given.output.lower().endswith((".html", ".htm"))
+
+
+def _title(given: Namespace, what: str) -> str:
+    return getattr(given, "title", None) or f"{what} {os.path.basename(given.data)}"
+
+
+def check(given: Namespace) -> int:
+    claim = sys.stdin.buffer if given.rules == "-" else given.rules and _as_path(given.rules)
+    arguments = _picked(given, *_WEKA) | _cluster(given) | _rule_limits(given) | _reading(given)
+    report = wb.check(_data(given), claim, **arguments)
+    if _is_html(given):
+        wb.write_report(report, given.output, title=_title(given, "Check of"))
+    if given.explain is not None:
+        print(f"{report.explain(given.explain)}\n")
+    if given.explain is not None or _is_html(given):
+        print(as_flags(report.to_text(0)))
+    elif given.output is None and given.format == "table":
+        print(as_flags(report.to_text(None if given.all else 10)))
+    else:
+        from wekabridge.formats.results import result_table
+
+        columns = {"rule": report.numbers, "ok": report.agrees} | report.numeric_columns()
+        output.emit_table(given, lambda: result_table(report.rules, further=columns), str)
+        say(as_flags(report.to_text(0)))
+    return 0 if report.ok else DISCREPANCY
+
+
+def _as_path(name: str) -> Any:
+    return name if "://" in name else Path(name)
+
+
+def weka(given: Namespace) -> None:
+    run = wb.run_weka(_data(given), engine=given.engine, **_picked(given, *_WEKA), **_reading(given))
+    if run.options.split() != (given.options or "").split() and run.options.endswith("-Z"):
+        say("Added -Z, so that only present items count; --no-presence-only leaves it out.")
+    if output.wants_text(given):
+        output.write_text(run.text + "\n" * (not run.text.endswith("\n")), given.output)
+    else:
+        output.emit_result(given, run.rules, "")
+    output.say_notes(run.notes)
+
+
+def convert(given: Namespace) -> int:
+    done = wb.convert(
+        _data(given), given.output, **_picked(given, "to_layout", "sparse", "verify"), **_reading(given)
+    )
+    say(f"Read {given.data} as {done.read}")
+    say(f"Wrote {done.written} to {given.output}")
+    for read_back in done.read_backs:
+        print(read_back)
+    return 0 if done.ok else DISCREPANCY
+
+
+def itemsets(given: Namespace) -> None:
+    thresholds = _picked(given, "min_support", "min_count", "max_size")
+    if given.steps:
+        if stray := _picked(given, "min_size", "kind", "top", "output", "workers", "scheduler"):
+            raise InputError(
+                f"`steps=True` prints every frequent itemset, and does not go with `{next(iter(stray))}=`."
+            )
+        print(wb.apriori_steps(_baskets(given), **thresholds).to_text(output.shown_rows(given)))
+        return
+    data, options = _mining_input(given)
+    found = wb.mine_itemsets(data, **thresholds, **_picked(given, "min_size", "kind", "top"), **options)
+    if output.wants_text(given):
+        from wekabridge.formats.results import plain_text
+
+        output.say_notes(found.notes)
+        output.write_text(plain_text(found) + "\n", given.output)
+    else:
+        output.emit_result(given, found, "support")
+
+
+def _selected_rules(given: Namespace, default_top: int | None = None) -> wb.Rules:
+    (data, options), limits = _mining_input(given), _rule_limits(given)
+    if given.categories is not None:
+        if "client" in options:
+            raise InputError("`categories=` works in memory, not on a cluster.")
+        data = data.roll_up(wb.read_categories(given.categories))
+    prunes = given.non_redundant or given.min_improvement is not None
+    has_support = "min_support" in limits or "min_count" in limits
+    ranks_later = has_support and (given.sort or prunes or given.significant is not None)
+    top = None if ranks_later else given.top or (None if has_support else default_top)
+    if top is not None and top == default_top and limits.keys().isdisjoint(("min_confidence", "min_lift")):
+        limits |= {"min_confidence": 0.25, "min_lift": 1.2}
+        say(
+            f"No thresholds given: taking the {top:,} most frequent rules with confidence 0.25 and lift 1.2 or more."
+        )
+    rules = wb.mine_rules(data, top=top, **limits, **options)
+    notes = rules.notes
+    if prunes:
+        rules = rules.without_redundant(given.min_improvement or 0)
+    if given.recount is not None:
+        rules = rules.recount(_baskets(given, given.recount))
+    if given.significant is not None:
+        rules = rules.significant(given.significant, test=given.test, correction=given.correction)
+    if given.sort or given.top:
+        rules = rules.top(given.top or max(len(rules), 1), given.sort or "support")
+    output.say_notes(notes if notes != rules.notes else ())
+    return rules
+
+
+def rules(given: Namespace) -> None:
+    found = _selected_rules(given)
+    if given.recommend:
+        found.vocabulary.require(given.recommend, "recommend")
+        output.emit_frame(
+            given, found.recommend(given.recommend, by=given.sort or "confidence").drop(columns="basket")
+        )
+    elif _is_html(given):
+        _write_report(given, found)
+    else:
+        measures = list(dict.fromkeys([*given.measure, *([given.sort] if given.sort else [])]))
+        output.emit_result(given, found, "" if given.sort or given.top else "lift", measures)
+
+
+def report(given: Namespace) -> None:
+    _write_report(given, _selected_rules(given, REPORTED_RULES))
+
+
+def _write_report(given: Namespace, found: wb.Rules) -> None:
+    wb.write_report(found, given.output, title=_title(given, "Association rules in"))
+    output.say_notes(found.notes)
+    say(f"{found.caption().partition(': ')[2]}, written to {given.output}")
+
+
+def describe(given: Namespace) -> None:
+    baskets = _baskets(given)
+    summary = wb.describe(baskets, top=given.top)
+    if given.format == "json":
+        output.print_json(asdict(summary))
+    elif given.format == "csv":
+        output.emit_frame(given, baskets.item_counts().reset_index())
+    else:
+        print(summary)
+
+
+def similar(given: Namespace) -> None:
+    baskets = _baskets(given)
+    if given.min_similarity is not None:
+        found = wb.similar_pairs(baskets, min_similarity=given.min_similarity, threads=given.threads)
+    else:
+        found = wb.most_similar(baskets, given.query or given.basket, k=given.k, threads=given.threads)
+    if given.basket is not None:
+        text = (
+            ", ".join(map(str, baskets[given.basket]))
+            if baskets.texts is None
+            else baskets.texts[given.basket].as_py()
+        )
+        say(f"Basket {given.basket}: {text!r}")
+    output.emit_frame(given, found)
+
+
+def resilient(given: Namespace) -> None:
+    names = ("min_support", "min_count", "max_size", "epsilon", "threads", "encoding")
+    found = wb.resilient_itemsets(_data(given), **_picked(given, *names))
+    if output.wants_text(given):
+        from wekabridge.formats.sequences import itemset_lines
+
+        output.write_text(itemset_lines(found), given.output)
+        say(found.caption().partition(": ")[2].replace("basket", "sequence"))
+    else:
+        output.emit_result(given, found, "support")
+
+
+def cluster(given: Namespace) -> None:
+    options = _picked(given, "label", "restarts", "seed", "ridge", "choose_by") | _reading(given)
+    mixture = wb.fit_mixture(_data(given), given.k, **options)
+    if given.format == "json":
+        output.print_json(asdict(mixture))
+    else:
+        print(
+            mixture if given.format == "table" else "\n".join(["cluster", *map(str, mixture.labels.tolist())])
+        )

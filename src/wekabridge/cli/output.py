@@ -1,0 +1,95 @@
+"""Results to stdout or a file, and everything else to stderr."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+from typing import Any
+
+TERMINAL_ROWS = 30
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def as_flags(message: str) -> str:
+    """`min_count=3` in a message becomes --min-count 3."""
+
+    def flag(found: re.Match[str]) -> str:
+        name, value = found[1].replace("_", "-"), found[2].strip("\"'")
+        name = {"client": "workers"}.get(name, name)
+        if value in ("True", "False"):
+            return f"--{'no-' * (value == 'False')}{name}"
+        return f"{'-' if len(name) == 1 else '--'}{name} {value}".rstrip()
+
+    return re.sub(r"`(\w+)=([^`]*)`", flag, message)
+
+
+def say_notes(notes: Sequence[str]) -> None:
+    for note in notes:
+        say(as_flags(note))
+
+
+def shown_rows(given: Namespace) -> int | None:
+    """A terminal gets the first rows; a pipe gets all."""
+    return None if given.all or getattr(given, "top", None) or not sys.stdout.isatty() else TERMINAL_ROWS
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, ensure_ascii=False, default=lambda array: array.tolist()))
+
+
+def write_text(text: str, path: str | None) -> None:
+    from wekabridge.formats.targets import writing
+
+    with writing(path or sys.stdout) as stream:
+        stream.write(text.encode())
+
+
+def wants_text(given: Namespace) -> bool:
+    if given.output is None:
+        return bool(given.format == "text")
+    return (
+        not given.output.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".json", ".parquet", ".xlsx"))
+    )
+
+
+def emit_table(given: Namespace, table: Callable[[], Any], for_people: Callable[[], str]) -> None:
+    """`table` gives the Arrow table that files and programs get."""
+    if getattr(given, "output", None) is None and given.format == "table":
+        print(for_people())
+        return
+    from wekabridge.api.files import write_records
+
+    write_records(table(), getattr(given, "output", None) or sys.stdout, f".{given.format}")
+
+
+def emit_result(given: Namespace, result: Any, order: str, measures: Sequence[str] = ()) -> None:
+    from wekabridge import write_results
+    from wekabridge.formats.results import result_table
+
+    def for_people() -> str:
+        from dataclasses import replace
+
+        shown = result.sort(order) if order else result
+        shown = replace(
+            shown, annotations={name: shown.measure(name) for name in measures} | dict(shown.annotations)
+        )
+        return str(shown.to_text(shown_rows(given)))
+
+    say_notes(result.notes)
+    if given.output is None:
+        emit_table(given, lambda: result_table(result, measures), for_people)
+    else:
+        write_results(result, given.output, measures=measures)
+    say(result.caption().partition(": ")[2] + (f", written to {given.output}" if given.output else ""))
+
+
+def emit_frame(given: Namespace, frame: Any) -> None:
+    from wekabridge.formats.records import frame_table, frame_text
+
+    emit_table(given, lambda: frame_table(frame), lambda: frame_text(frame, shown_rows(given)))

@@ -1,0 +1,84 @@
+"""Getting a Dask client, and waiting for its tasks."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+from uuid import uuid4
+
+from wekabridge.errors import InputError, WekabridgeError, import_extra, require_whole
+from wekabridge.runtime.threads import progress, using_threads
+
+CONNECT_SECONDS = 15
+
+
+@contextmanager
+def connected(given: Any) -> Iterator[Any]:
+    """A client as given, or of the scheduler at an address, or of that many new workers on loopback only."""
+    distributed = import_extra("distributed", "dask")
+    if hasattr(given, "submit"):
+        yield given
+        return
+    if isinstance(given, str):
+        try:
+            client = distributed.Client(given, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"no Dask scheduler answers at {given}: {error}") from None
+        with client:
+            yield client
+        return
+    import psutil
+
+    count = require_whole("workers", given)
+    # Without a dashboard Dask still opens an HTTP port, on every interface unless told otherwise.
+    cluster = distributed.LocalCluster(
+        n_workers=count, threads_per_worker=1, host="127.0.0.1", silence_logs=logging.CRITICAL,
+        dashboard_address="127.0.0.1:0", worker_dashboard_address="127.0.0.1:0", scheduler_kwargs={"dashboard": False},
+        memory_limit=psutil.virtual_memory().total // max(count, min(2, os.cpu_count() or 1)),
+    )  # fmt: skip
+    with cluster, distributed.Client(cluster, set_as_default=False) as client:
+        yield client
+
+
+def worker_threads(client: Any) -> int:
+    return max(1, sum(client.nthreads().values()))
+
+
+def results(client: Any, futures: Sequence[Any], label: str) -> Iterator[Any]:
+    """Each task's result, in order, so that of two bad rows the earlier one is reported."""
+    distributed = import_extra("distributed", "dask")
+    with progress(len(futures), label) as advance:
+        for future in futures:
+            try:
+                result = future.result()
+            except distributed.KilledWorker:
+                raise WekabridgeError(
+                    f"several workers died while {label}. Give them more memory, or raise the support."
+                ) from None
+            if isinstance(result, WekabridgeError):
+                client.cancel(futures)
+                raise result
+            advance(1)
+            yield result
+
+
+def on_worker(work: Any, *arguments: Any) -> Any:
+    """Runs a task on one thread, as Dask counts it. Our errors are returned, so that workers log no traceback."""
+    inputs = [
+        each for argument in arguments for each in (argument if isinstance(argument, list) else [argument])
+    ]
+    for each in inputs:
+        if isinstance(each, WekabridgeError):
+            return each
+    try:
+        with using_threads(1):
+            return work(*arguments)
+    except WekabridgeError as error:
+        return error
+
+
+def submit(client: Any, work: Any, *arguments: Any) -> Any:
+    return client.submit(on_worker, work, *arguments, key=f"{work.__name__.strip('_')}-{uuid4().hex}")

@@ -1,0 +1,177 @@
+"""Dealing the baskets into groups on the workers, so that each group is a fair sample of the whole.
+
+That is what keeps SON's candidates few on sorted or skewed data. Order lines are dealt by their id, which
+also brings the lines of one basket together.
+"""
+
+from __future__ import annotations
+
+import os
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from wekabridge.errors import InputError, WekabridgeError
+from wekabridge.formats.options import Reading
+from wekabridge.formats.parts import Coding, Part, Plan, Records, Survey, settle, survey
+from wekabridge.model.item_lists import encode_lists
+from wekabridge.model.ragged import Ragged, offsets
+from wekabridge.model.transactions import Transactions
+from wekabridge.model.vocabulary import Vocabulary
+from wekabridge.partitioned import inputs
+from wekabridge.partitioned.cluster import results, submit, worker_threads
+from wekabridge.runtime.kernels import Array
+
+GROUP_ENTRIES = 16_000_000
+Packed = tuple[
+    Array, Array
+]  # sizes and items in the smallest types; plain arrays, which Dask can weigh and spill
+
+
+def packed(rows: Ragged, width: int) -> Packed:
+    sizes = rows.sizes
+    return sizes.astype(np.min_scalar_type(sizes.max(initial=0))), rows.indices.astype(
+        np.min_scalar_type(width)
+    )
+
+
+def unpacked(*parts: Packed) -> Ragged:
+    return Ragged(
+        offsets(np.concatenate([part[0] for part in parts])),
+        np.concatenate([part[1] for part in parts], dtype=np.int32),
+    )
+
+
+@dataclass(frozen=True)
+class _Boxed:
+    """Keeps Dask from searching a long list for futures."""
+
+    value: Any
+
+
+def _read(reader: Any, *arguments: Any) -> Any:
+    part: Part = reader(*arguments)
+    if isinstance(part, Records):
+        return part
+    return packed(part.rows, len(part.items)), _Boxed(part.items), part.ids if _is_long(arguments) else None
+
+
+def _is_long(arguments: Sequence[Any]) -> bool:
+    plan = getattr(arguments[-1], "plan", arguments[-1])
+    return isinstance(plan, Plan) and plan.resolved.layout == "long"
+
+
+def _read_piece(piece: inputs.Piece) -> Part:
+    return piece.read()
+
+
+def _survey(stored: Any) -> tuple[Survey, int]:
+    if isinstance(stored, Records):
+        return survey(stored), sum(int(column.counts.sum()) for column in stored.columns)
+    return stored[1].value, len(stored[0][0]) + len(stored[0][1])
+
+
+def _deal(stored: Any, coding: Coding, groups: int, seed: int) -> list[tuple[Packed, Array | None]]:
+    ids = None if isinstance(stored, Records) else stored[2]
+    part = (
+        stored
+        if isinstance(stored, Records)
+        else Transactions(unpacked(stored[0]), Vocabulary(stored[1].value))
+    )
+    rows = coding.baskets(part).rows
+    if ids is None:
+        owners = np.random.default_rng(seed).integers(groups, size=len(rows), dtype=np.int32)
+    else:
+        ids = np.fromiter(map(str, ids), object, len(ids))
+        owners = np.fromiter(map(zlib.crc32, map(str.encode, ids)), np.int64, len(ids)) * groups >> 32
+    hands = Ragged.from_pairs(owners, np.arange(len(rows)), groups)
+    width = len(coding.vocabulary)
+    return [
+        (packed(rows.take(hands[at]), width), None if ids is None else ids[hands[at]]) for at in range(groups)
+    ]
+
+
+def _collect(hands: list[tuple[Packed, Array | None]], width: int) -> Packed:
+    if hands[0][1] is None:
+        return np.concatenate([hand[0][0] for hand in hands]), np.concatenate([hand[0][1] for hand in hands])
+    rows = unpacked(*(hand[0] for hand in hands))
+    owners, ids = encode_lists([np.concatenate([hand[1] for hand in hands]).tolist()])  # type: ignore[arg-type]
+    return packed(
+        Ragged.from_pairs(np.repeat(owners.indices, rows.sizes), rows.indices, len(ids)).as_sets(), width
+    )
+
+
+def _hand(dealt: list[Any], group: int) -> Any:
+    return itemgetter(group)(dealt)
+
+
+def deal_into_groups(
+    client: Any, data: Any, reading: Reading, partitions: int | None
+) -> tuple[list[Any], Vocabulary]:
+    """Futures of packed groups, and their one vocabulary. The client sees names and counts, never baskets."""
+    try:
+        stored, surveys, plan = _surveyed(client, data, reading, partitions, careful=False)
+    except InputError:
+        if not isinstance(data, str | os.PathLike):
+            raise
+        # A quick cut can fall inside a quoted value and knows no line numbers; a careful one settles both.
+        stored, surveys, plan = _surveyed(client, data, reading, partitions, careful=True)
+    separator = plan.dialect.separator if plan.dialect else None
+    coding = settle(map(itemgetter(0), surveys), plan.asked, plan.resolved, separator)
+    groups = max(worker_threads(client), -(-sum(map(itemgetter(1), surveys)) // GROUP_ENTRIES))
+    shared = submit(client, _unboxed, _Boxed(coding))
+    dealt = [submit(client, _deal, part, shared, groups, seed) for seed, part in enumerate(stored)]
+    hands = [[submit(client, _hand, part, group) for part in dealt] for group in range(groups)]
+    return [submit(client, _collect, own, len(coding.vocabulary)) for own in hands], coding.vocabulary
+
+
+def _unboxed(boxed: _Boxed) -> Any:
+    return boxed.value
+
+
+def _surveyed(
+    client: Any, data: Any, reading: Reading, partitions: int | None, *, careful: bool
+) -> tuple[list[Any], list[tuple[Survey, int]], Plan]:
+    def fetch(work: Any, *arguments: Any) -> Any:
+        return next(results(client, [submit(client, work, *arguments)], "planning"))
+
+    if isinstance(data, str | os.PathLike):
+        pattern = os.fspath(data)
+        paths = fetch(
+            inputs.list_files, pattern if "://" in pattern else os.path.abspath(os.path.expanduser(pattern))
+        )
+        share, threads = partitions and -(-partitions // len(paths)), -(-worker_threads(client) // len(paths))
+        first = fetch(inputs.cut_file, paths[0], reading, share, threads, careful)
+        plan = first[0].plan
+        # Later files take the first one's layout, which a small file alone might not show.
+        settled = (
+            reading
+            if plan.resolved.layout is None
+            else replace(plan.resolved, id=plan.resolved.id or reading.id)
+        )
+        cuts = [submit(client, inputs.cut_file, path, settled, share, threads, careful) for path in paths[1:]]
+        pieces = [*first, *(piece for own in results(client, cuts, "planning") for piece in own)]
+        stored = [submit(client, _read, _read_piece, piece) for piece in pieces]
+    else:
+        own = client.compute(data.to_delayed())
+        if hasattr(data, "columns"):
+            heads = [
+                submit(client, inputs.frame_head, frame, inputs.HEAD_ROWS // min(len(own), 64))
+                for frame in own[:64]
+            ]
+            plan = fetch(inputs.plan_frames, heads, reading)
+            stored = [submit(client, _read, inputs.read_frame, frame, plan) for frame in own]
+        elif reading != Reading():
+            raise WekabridgeError(
+                "a Dask bag holds one collection of items for each basket, and takes no reading options."
+            )
+        else:
+            plan, stored = (
+                Plan(reading, reading),
+                [submit(client, _read, inputs.read_lists, part) for part in own],
+            )
+    return stored, list(results(client, [submit(client, _survey, part) for part in stored], "reading")), plan

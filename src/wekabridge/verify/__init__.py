@@ -1,0 +1,1 @@
+"""Claims against recounts, and written files against their read-back."""

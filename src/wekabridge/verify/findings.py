@@ -1,0 +1,145 @@
+"""The outcome of a check."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wekabridge.errors import InputError
+from wekabridge.model.display import PREVIEW_ROWS, html_table, plural
+from wekabridge.model.rules import REPORTED, Rules
+from wekabridge.runtime.kernels import Array
+from wekabridge.verify import wording
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_FINDINGS_OF_A_KIND = 1000
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A place where the claim contradicts the data. `rule` is the rule's number, if it is about a listed one.
+
+    >>> print(Finding(3, "count", 10, 9, "the data has changed", "a => b"))
+    rule 3 (a => b): count is given as 10, but is 9. Likely cause: the data has changed.
+    """
+
+    rule: int | None
+    field: str
+    claimed: Any
+    recounted: Any
+    cause: str
+    rule_text: str = ""
+
+    def __str__(self) -> str:
+        return wording.finding_text(
+            self.rule, self.rule_text, self.field, self.claimed, self.recounted, self.cause
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CheckReport:
+    """`.ok` is true when there are no `.findings`. `.notes` explain what is right by the tool's own definition.
+
+    >>> import wekabridge as wb
+    >>> baskets = [["a", "b"], ["a", "b"], ["c"]]
+    >>> report = wb.check(baskets, "1. a=t 2 ==> b=t 2    <conf:(1)> lift:(1.5) lev:(0.22) [0] conv:(0.67)")
+    >>> report.ok, report.complete
+    (True, None)
+    """
+
+    rules: Rules  # the claimed rules, with the counts of the data
+    claimed: Mapping[str, Array]
+    numbers: Array
+    agrees: Array  # for each rule, whether every value of it does
+    findings: tuple[Finding, ...]
+    notes: tuple[str, ...]
+    tool: str
+    settings: str  # what the list was checked for completeness under; empty if it was not
+    complete: bool | None  # None when completeness was not checked
+    missing: Rules | None = None  # the rules that the list lacks
+
+    @property
+    def ok(self) -> bool:
+        return not self.findings
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def numeric_columns(self) -> dict[str, Array]:
+        """Our values, then the tool's as `reported_...`."""
+        counts = {
+            "antecedent_count": self.rules.antecedent_counts,
+            "consequent_count": self.rules.consequent_counts,
+        }
+        reported = {REPORTED + name: values for name, values in self.claimed.items()}
+        return self.rules.numeric_columns("weka_conviction") | counts | reported
+
+    def to_pandas(self) -> pd.DataFrame:
+        """A row a rule: our recount, the tool's values as `reported_...`, and `ok`."""
+        frame = self.rules.to_pandas().assign(**self.numeric_columns(), ok=self.agrees)
+        return frame.set_axis(self.numbers).rename_axis("rule")
+
+    def verdict(self) -> str:
+        rules = plural(len(self.rules), "rule")
+        if self.findings:
+            return f"DISAGREED: {plural(len(self.findings), 'finding')} in {self.tool}'s {rules}."
+        if not len(self.rules):
+            return f"{self.tool} found no rule, so there was nothing to check."
+        scope = (
+            "The list is complete for these settings." if self.complete else "Completeness was not checked."
+        )
+        return f"AGREED: every count and metric of {self.tool}'s {rules} matches the data. {scope}"
+
+    def explain(self, number: int) -> str:
+        """One rule worked out from its 2x2 table, formula by formula."""
+        rows = np.flatnonzero(self.numbers == number)
+        if not len(rows):
+            raise InputError(
+                f"there is no rule {number} to explain; the claim has {plural(len(self.rules), 'rule')}."
+            )
+        claimed = {name: float(values[rows[0]]) for name, values in self.claimed.items()}
+        return wording.worked_rule(number, self.rules.take(rows[:1]), claimed, self.tool)
+
+    def to_text(self, rows: int | None = PREVIEW_ROWS) -> str:
+        """The first rules, those that disagree before all others, then findings, notes and the verdict."""
+        shown = np.sort(np.argsort(self.agrees, kind="stable")[:rows])
+        claimed = {name: values[shown] for name, values in self.claimed.items()}
+        findings = [str(finding) for finding in self.findings[: None if rows is None else max(rows, 10)]]
+        if len(findings) < len(self.findings):
+            findings.append(f"... and {len(self.findings) - len(findings):,} more")
+        table = wording.comparison(
+            self.rules.take(shown), self.numbers[shown], claimed, self.agrees[shown], self.tool
+        )
+        more = f"... and {plural(len(self.rules) - len(shown), 'more rule')}, all checked" * (
+            len(shown) < len(self.rules)
+        )
+        heading = f"{self.tool}{self.settings and f' ({self.settings})'} against {plural(self.rules.n, 'row')} of data"
+        blocks = [
+            wording.wrapped(heading),
+            table,
+            more,
+            wording.bullets("Findings", findings),
+            wording.bullets("Notes", self.notes),
+        ]
+        return "\n\n".join(block for block in [*blocks, wording.wrapped(self.verdict())] if block)
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        first = self.rules[:PREVIEW_ROWS]
+        columns: dict[str, list[Any]] = {"rule": first.texts().to_pylist()}
+        for name in wording.SHOWN_MEASURES:
+            columns[name] = first.measure(name).tolist()
+            if (theirs := wording.claimed_as(name, self.tool)) in self.claimed:
+                columns[f"{self.tool}: {theirs}"] = self.claimed[theirs][:PREVIEW_ROWS].tolist()
+        remarks = "".join(
+            f"<li>{html.escape(str(each))}</li>" for each in (*self.findings[:PREVIEW_ROWS], *self.notes)
+        )
+        return html_table(self.verdict(), columns) + f"<ul>{remarks}</ul>"

@@ -1,0 +1,86 @@
+"""Cutting a printed rule side into items. Nothing is quoted there, so only the data can say where items end."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from wekabridge.model.vocabulary import Vocabulary
+
+Items = tuple[int, ...]
+_PRESENT = ("t", "1", "y", "yes", "true", "TRUE", "True", "T", "Y", "Yes", "YES")
+
+
+class Spellings:
+    """Known items by their spelling. Unknown ones get ids after the vocabulary's."""
+
+    def __init__(self, vocabulary: Vocabulary, spellings: Iterable[tuple[str, int]]) -> None:
+        self.vocabulary, self.unknown = vocabulary, dict[str, int]()
+        self._ids: dict[str, list[int]] = {}
+        for spelling, item in spellings:
+            ids = self._ids.setdefault(" ".join(spelling.split()), [])
+            ids += [] if item in ids else [item]
+        self._unspaced: dict[str, list[int]] = {}
+        for spelling, ids in self._ids.items():
+            self._unspaced.setdefault(spelling.replace(" ", ""), []).extend(ids)
+        self._lengths = sorted({*map(len, self._ids), *map(len, self._unspaced)} - {0})
+        self.readings = cache(self._readings)
+
+    @classmethod
+    def of_weka(cls, vocabulary: Vocabulary, *, exact_header: bool) -> Spellings:
+        """Without Weka's own ARFF, the label for present and R's respelling of names are unknown."""
+        spellings = []
+        for item, (name, (attribute, label)) in enumerate(
+            zip(vocabulary.names, vocabulary.origins or (), strict=True)
+        ):
+            attributes = [attribute] if exact_header else [attribute, re.sub(r"[^\w.]", ".", attribute)]
+            labels = [label] if exact_header or name != attribute else [label, *_PRESENT]
+            spellings += [(f"{each}={own}", item) for each in attributes for own in labels]
+        return cls(vocabulary, spellings)
+
+    def _readings(self, side: str, separator: str) -> list[Items]:
+        """Up to a few ways to read a side. A line wrapped inside a name is read without its spaces."""
+        return self._cuts(side, separator, self._ids) or self._cuts(
+            side.replace(" ", ""), separator.strip(), self._unspaced
+        )
+
+    def _cuts(self, side: str, separator: str, ids: dict[str, list[int]]) -> list[Items]:
+        side += separator
+        reaching: dict[int, list[Items]] = {0: [()]}
+        for start in range(len(side)):
+            for length in self._lengths if start in reaching else ():
+                stop = start + length
+                if stop > len(side):
+                    break
+                if side.startswith(separator, stop) and (found := ids.get(side[start:stop])):
+                    longer = [
+                        (*before, item) for before in reaching[start] for item in found if item not in before
+                    ]
+                    if longer:
+                        reaching[stop + len(separator)] = (reaching.get(stop + len(separator), []) + longer)[
+                            :8
+                        ]
+        return reaching.get(len(side), [])
+
+    def guess(self, side: str, separator: str) -> Items:
+        """For a side with an unknown item: the known ones, and the rest under new ids."""
+        items: list[int] = []
+        pending: list[str] = []
+        for piece in side.split(separator):
+            pending.append(piece)
+            if "=" in piece or separator == "," or self._ids.get(separator.join(pending)):
+                items.append(self.id_of(separator.join(pending)))
+                pending = []
+        return (*items, *([self.id_of(separator.join(pending))] if pending else []))
+
+    def id_of(self, name: str) -> int:
+        known = self._ids.get(" ".join(name.split()))
+        return known[0] if known else self.unknown.setdefault(name, len(self.vocabulary) + len(self.unknown))
+
+    def extended_vocabulary(self) -> Vocabulary:
+        origins = self.vocabulary.origins
+        more = tuple((name, "") for name in self.unknown)
+        return Vocabulary(
+            (*self.vocabulary.names, *self.unknown), None if origins is None else origins + more
+        )

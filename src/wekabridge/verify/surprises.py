@@ -1,0 +1,219 @@
+"""Where Weka departs from what a user expects. Each is mentioned only when it bears on the result at hand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from wekabridge.errors import LimitError, listing
+from wekabridge.formats.baskets.from_tables import lists_only_presence
+from wekabridge.model.attributes import truth
+from wekabridge.model.cells import SparseCells
+from wekabridge.model.dataset import Dataset
+from wekabridge.model.display import plural
+from wekabridge.model.rules import Rules
+from wekabridge.model.thresholds import Bounds, least_count
+from wekabridge.runtime.kernels import Array
+from wekabridge.verify.findings import Finding
+from wekabridge.weka.arithmetic import count_range, excess_rows, weka_metric
+from wekabridge.weka.options import APRIORI, Options
+from wekabridge.weka.printing import header_support, level_sizes, rounded_text
+from wekabridge.weka.replay import Miner, Replay
+
+
+def sparse_trap(data: Dataset, options: Options) -> str | None:
+    """How this miner misreads this sparse table, if it does."""
+    cells = data.cells
+    if not isinstance(cells, SparseCells):
+        return None
+    if lists_only_presence(data):
+        seen = "every item in every basket" if options.algorithm == APRIORI else "no item in any basket"
+        return (
+            f"this sparse file makes Weka see {seen}: an omitted cell holds the first label, and these attributes "
+            "have only one. Declare them {f,t}, as `wekabridge convert` does"
+        )
+    if options.algorithm == APRIORI:
+        return None
+    if options.present_label == 1:
+        return "in sparse rows FPGrowth ignores -P 1: it counts the listed second label but prints the first"
+    if (cells.values[~np.repeat(cells.dense_rows, cells.stored.sizes)] < 0).any():
+        return "in sparse rows FPGrowth takes a listed ? for present"
+    if (data.schema.label_counts == 1).any():
+        return "in sparse rows FPGrowth never sees a one-label attribute as present"
+    return None
+
+
+def contradictions(replay: Replay, shown: int) -> Iterator[Finding]:
+    """What Weka tells the user and is not so. `shown` is the number of rules in its text."""
+    miner, options = replay.miner, replay.miner.options
+    if options.class_rules and len(replay.rules) and len(level_sizes(replay)) < 2 and not shown:
+        cause = "with -A, Weka prints no rule unless some premise of two items is frequent"
+        yield Finding(None, "number of rules", 0, len(replay.rules), cause)
+    if (
+        options.transactions_with
+        and len(replay.rules)
+        and (kept := int(miner.selected_rows().sum())) < miner.n
+    ):
+        cause = f"FPGrowth says that it uses only the rows with {options.transactions_with}, but it mines all of them"
+        yield Finding(None, "number of rows", miner.n, kept, cause)
+
+
+def notes_on_values(rules: Rules, options: Options | None, printed_excess: bool) -> Iterator[str]:
+    if not len(rules) or (options and options.class_rules):
+        return
+    if np.isinf(rules.measure("conviction")).any():
+        yield (
+            "A rule with confidence 1 has infinite conviction in the textbook. Weka adds 1 to the denominator, "
+            "a - ab, so its conviction is always finite and lower."
+        )
+    a, b, ab, n = rules.table
+    exact = np.sign(ab * n - a * b) * (np.abs(ab * n - a * b) // n)
+    off = np.flatnonzero(excess_rows(weka_metric("leverage", a, b, ab, n), n) != exact)
+    if printed_excess and len(off):
+        yield (
+            f"The bracket after the leverage of rule {off[0] + 1} should be [{exact[off[0]]}]: Weka truncates a "
+            "product that rounding left just short of a whole number."
+        )
+
+
+def notes_on_run(replay: Replay) -> Iterator[str]:
+    for notes in (_support_notes, _label_notes, _threshold_notes, _lower_bound_notes):
+        with suppress(LimitError):  # a note is not worth a search that Weka itself never made
+            yield from notes(replay)
+
+
+def _exact_least_count(miner: Miner) -> int:
+    lower = miner.options.lower
+    return int(lower) if lower > 1 else least_count(miner.n, lower, None) or 1
+
+
+def _support_notes(replay: Replay) -> Iterator[str]:
+    miner, last = replay.miner, replay.cycles[-1]
+    if miner.options.algorithm == APRIORI and len(level_sizes(replay)) > 1:
+        support, instances = header_support(replay)
+        if instances != last.count or abs(support - last.support) > 0.005:
+            yield (
+                f"Weka's header says support {rounded_text(support)} ({instances} instances), but its last cycle "
+                f"used support {last.support:.4g} and a count of {last.count}."
+            )
+    below = np.count_nonzero(replay.rules.counts < _exact_least_count(miner))
+    if below:
+        yield (
+            f"Apriori rounds -M {miner.options.lower:g} of {miner.n} rows to a count of {last.count}, so it lists "
+            f"{plural(below, 'rule')} with a support of {replay.rules.counts.min() / miner.n:.4g}, below your bound."
+        )
+
+
+def _label_notes(replay: Replay) -> Iterator[str]:
+    options, data = replay.miner.options, replay.miner.data
+    used = np.flatnonzero(replay.rules.sides.value_counts(len(replay.rules.vocabulary)))
+    origins = [(replay.rules.vocabulary.origins or ())[item] for item in used]
+    if options.skip_first_labels and options.class_rules:
+        if np.isin(used, data.schema.label_starts).any():
+            yield "Weka ignores -Z for class rules (-A), so first labels still appear in them."
+    elif options.skip_first_labels or options.algorithm != APRIORI:
+        absent = [f"{name}={label}" for name, label in origins if truth(label) is False]
+        how = (
+            "-Z drops each attribute's first label, whatever it says"
+            if options.algorithm == APRIORI
+            else None
+        )
+        if absent and (how or options.present_label == 2):
+            yield (
+                f"{how or 'FPGrowth mines the second label of each attribute unless given -P 1'}, so these rules "
+                f"are about absence: {listing(absent, 3)}. Declare the label for absent first."
+            )
+    elif (
+        data.sparse
+        and len(replay.rules)
+        and np.isin(used, data.schema.label_starts[:-1][data.schema.label_counts > 1]).any()
+    ):
+        yield "A cell that a sparse row omits holds the first label, and Apriori takes that for an item unless given -Z."
+
+
+def _would_be_listed(replay: Replay, others: Rules, values: Array) -> Rules:
+    """Those of `others` that would have changed the list."""
+    options, listed = replay.miner.options, replay.rules
+    full = len(listed) >= options.rule_count and not options.all_rules
+    worst = weka_metric(options.metric, *listed.table).min(initial=np.inf) if full else -np.inf
+    return others.take(np.flatnonzero(values > worst))
+
+
+def _example(rules: Rules) -> str:
+    return f"{plural(len(rules), 'rule')}, such as {rules[:1].texts()[0].as_py()}"
+
+
+def _threshold_notes(replay: Replay) -> Iterator[str]:
+    miner, options = replay.miner, replay.miner.options
+    if len(replay.rules) < options.rule_count or options.all_rules:
+        exact = Bounds({"min_" + options.metric.replace("conviction", "weka_conviction"): options.threshold})
+        textbook = Bounds({"min_conviction": options.threshold})
+        for bounds, why in (
+            (
+                exact,
+                f"Exactly on your threshold, and lost to Weka's floating-point rounding of {options.metric}",
+            ),
+            (
+                textbook,
+                "Dropped by Weka's +1 in conviction, though the textbook conviction passes your threshold",
+            ),
+        )[: 2 if options.metric == "conviction" else 0 if options.metric == "confidence" else 1]:
+
+            def is_lost(a: Array, b: Array, ab: Array, n: int, bounds: Bounds = bounds) -> Array:
+                return (
+                    bounds.keep(a, b, ab, n)
+                    & miner.passes_other_tests(a, b, ab, n)
+                    & ~miner.passes(a, b, ab, n)
+                )
+
+            if len(lost := miner.rules_of(replay.itemsets, is_lost)):
+                yield f"{why}: {_example(lost)}."
+    most = count_range(options, miner.n)[1]
+    if most < miner.n:
+        common = miner.rules_of(
+            replay.itemsets,
+            lambda a, b, ab, n: (ab > most) & (weka_metric(options.metric, a, b, ab, n) >= options.threshold),
+        )
+        if len(hidden := _would_be_listed(replay, common, weka_metric(options.metric, *common.table))):
+            reused = (
+                " (-R overwrites -U, and a reused Apriori object keeps that value)"
+                * options.drop_missing_columns
+            )
+            yield f"The upper bound -U {options.upper:g}{reused} hides {_example(hidden)}."
+
+
+def _lower_bound_notes(replay: Replay) -> Iterator[str]:
+    miner, options, last = replay.miner, replay.miner.options, replay.cycles[-1]
+    exact, lowest = _exact_least_count(miner), miner.schedule[-1].count
+    lowest = max(lowest, count_range(options, miner.n)[0])
+    if last.count > lowest and len(replay.rules):
+        best = weka_metric(options.metric, *replay.rules.table).max()
+        if options.metric == "confidence" and best == 1:
+            return
+        stopped = f"The loop stopped at support {last.support:.2g}, once it had {plural(options.rule_count, 'rule')}"
+        try:
+            itemsets = miner.itemsets_at(lowest, trial=True)
+        except LimitError:
+            yield f"{stopped}. They are the best at that support only; use -D 1 to rank all rules down to -M."
+            return
+        better = miner.rules_of(
+            itemsets, lambda *table: miner.passes(*table) & (weka_metric(options.metric, *table) > best)
+        )
+        if len(better):
+            top = weka_metric(options.metric, *better.table).max()
+            yield (
+                f"{stopped}. At your lower bound the best {options.metric} is {top:.4g}, not {best:.4g}; "
+                "use -D 1 to rank all rules down to -M."
+            )
+    elif exact < lowest:
+        relaxed = Miner(miner.data, replace(options, lower=1e-9))
+        rules = relaxed.rules_of(relaxed.itemsets_at(exact, trial=True))
+        rules = rules[rules.counts < lowest]
+        if len(lost := _would_be_listed(replay, rules, weka_metric(options.metric, *rules.table))):
+            yield (
+                f"-M {options.lower:g} of {miner.n} rows means a count of {exact}, but Weka's rounding demands "
+                f"{lowest}. That loses {_example(lost)}."
+            )

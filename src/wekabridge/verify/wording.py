@@ -1,0 +1,126 @@
+"""How a check reads in an 80-column terminal."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from wekabridge.model.display import printable
+from wekabridge.model.rules import Rules
+from wekabridge.runtime.kernels import Array
+
+WIDTH = 79
+SHOWN_MEASURES = (
+    "support",
+    "confidence",
+    "lift",
+    "leverage",
+    "weka_conviction",
+    "conviction",
+    "mutual_information",
+)
+_HEADINGS = (
+    ("", "", "", "", "conviction", "conviction", "MI"),
+    ("support", "confidence", "lift", "leverage", "(Weka's)", "(textbook)", "(bits)"),
+)
+_WIDTHS = (8, 11, 9, 9, 11, 11, 8)
+_LIST_FIELDS = ("missing", "surplus", "order", "duplicate", "text", "items", "options", "filter")
+
+
+def claimed_as(measure: str, tool: str) -> str | None:
+    """The field of a claim that a measure is compared with."""
+    if tool == "Weka" and measure.endswith("conviction"):
+        return "conviction" if measure == "weka_conviction" else None
+    return measure
+
+
+def wrapped(text: str, first: str = "", rest: str = "") -> str:
+    return textwrap.fill(text, WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)
+
+
+def bullets(title: str, entries: Sequence[str]) -> str:
+    return "\n".join([title, *(wrapped(entry, "- ", "  ") for entry in entries)]) if entries else ""
+
+
+def _spelled(value: Any) -> str:
+    return f"{value:.10g}" if isinstance(value, float) else printable(value)
+
+
+def finding_text(rule: int | None, text: str, field: str, claimed: Any, recounted: Any, cause: str) -> str:
+    subject = " ".join(
+        filter(None, [rule is not None and f"rule {rule}", text and (text if rule is None else f"({text})")])
+    )
+    if field in _LIST_FIELDS:
+        detail = "" if claimed is None else f" ({_spelled(claimed)})"
+        return f"{subject}{': ' * bool(subject)}{field}{detail}: {cause}."
+    values = f"{field.replace('_', ' ')} is given as {_spelled(claimed)}, but is {_spelled(recounted)}"
+    return f"{subject}{': ' * bool(subject)}{values}. Likely cause: {cause}."
+
+
+def _cells(label: str, cells: Sequence[str]) -> str:
+    return (
+        label.ljust(11) + "".join(f" {cell}".rjust(width) for cell, width in zip(cells, _WIDTHS, strict=True))
+    ).rstrip()
+
+
+def comparison(rules: Rules, numbers: Array, claimed: Mapping[str, Array], agrees: Array, tool: str) -> str:
+    if not len(rules):
+        return ""
+    ours = np.column_stack([rules.measure(name) for name in SHOWN_MEASURES]).tolist()
+    claimed = {"support": claimed["count"] / rules.n, **claimed} if "count" in claimed else claimed
+    silent = np.full(len(rules), np.nan)
+    theirs = np.column_stack(
+        [claimed.get(claimed_as(name, tool) or "", silent) for name in SHOWN_MEASURES]
+    ).tolist()
+    lines = [_cells("", headings) for headings in _HEADINGS]
+    for at, text in enumerate(rules.texts().to_pylist()):
+        lines.append(
+            wrapped(text + ("" if agrees[at] else "   <-- DISAGREES"), f"{numbers[at]:>3}. ", " " * 5)
+        )
+        lines.append(
+            _cells(
+                f"     {'Weka' if tool == 'Weka' else 'given'}",
+                ["" if v != v else f"{v:.4f}" for v in theirs[at]],
+            )
+        )
+        lines.append(_cells("     Python", [f"{value:.4f}" for value in ours[at]]))
+    return "\n".join(lines)
+
+
+def worked_rule(number: int, rule: Rules, claimed: Mapping[str, float], tool: str) -> str:
+    (a,), (b,), (ab,), n = rule.table
+    grid = [
+        ("", "consequent", "not", "total"), ("antecedent", ab, a - ab, a),
+        ("not", b - ab, n - a - b + ab, n - a), ("total", b, n - b, n),
+    ]  # fmt: skip
+    formulas = {
+        "support": ("ab / n", f"{ab} / {n}"),
+        "confidence": ("ab / a", f"{ab} / {a}"),
+        "lift": ("(ab / a) / (b / n)", f"({ab} / {a}) / ({b} / {n})"),
+        "leverage": ("ab/n - (a/n)(b/n)", f"{ab}/{n} - ({a}/{n})({b}/{n})"),
+        "conviction": ("(a (n - b) / n) / (a - ab)", f"({a} * {n - b} / {n}) / {a - ab}"),
+        "weka_conviction": ("(a (n - b) / n) / (a - ab + 1)", f"({a} * {n - b} / {n}) / {a - ab + 1}"),
+    }
+    cells = [(ab, a, b), (a - ab, a, n - b), (b - ab, n - a, b), (n - a - b + ab, n - a, n - b)]
+    terms = [
+        f"{cell}/{n} * log2({cell} * {n} / ({row} * {column}))" if cell else "0"
+        for cell, row, column in cells
+    ]
+    formulas["mutual_information"] = (
+        "the sum of cell/n * log2(cell * n / (row * column))",
+        "\n    + ".join(terms),
+    )
+    lines = [wrapped(f"Rule {number}: {rule.texts()[0].as_py()}", "", "  "), ""]
+    lines += ["".join(f"{cell:>12}" for cell in row) for row in grid]
+    lines += ["", f"n = {n} rows; a = {a} hold the antecedent, b = {b} the consequent, ab = {ab} both."]
+    for name, (formula, filled) in formulas.items():
+        theirs = claimed.get(claimed_as(name, tool) or "", np.nan)
+        title = {"weka_conviction": "Weka's conviction", "mutual_information": "mutual information"}.get(
+            name, name
+        )
+        beside = "" if theirs != theirs else f"   ({tool}: {theirs:.6g})"
+        lines += ["", f"{title} = {formula}", f"    = {filled}", f"    = {rule.measure(name)[0]:.6f}{beside}"]
+    return "\n".join(lines)

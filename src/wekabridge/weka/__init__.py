@@ -1,0 +1,1 @@
+"""Real Weka in a worker process, its options and text, and the native replay of its miners."""

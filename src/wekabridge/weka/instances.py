@@ -1,0 +1,72 @@
+"""Model types from the plain copies of Weka's objects."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from wekabridge.formats.arff.reading import stacked
+from wekabridge.model.attributes import DATE, RELATIONAL, STRING, Attribute
+from wekabridge.model.cells import Cells, DenseCells, Schema, SparseCells
+from wekabridge.model.dataset import Bags, Dataset
+from wekabridge.model.dates import has_zone
+from wekabridge.model.ragged import Ragged, offsets
+from wekabridge.model.rules import REPORTED, Rules
+from wekabridge.model.texts import texts_from
+from wekabridge.weka.views import label_vocabulary
+
+Plain = dict[str, Any]
+
+
+def attributes_from(plain: Sequence[Plain]) -> tuple[Attribute, ...]:
+    return tuple(
+        Attribute(**each | {"children": attributes_from(each.get("children", ()))}) for each in plain
+    )
+
+
+def dataset_from(plain: Plain) -> Dataset:
+    attributes = attributes_from(plain["attributes"])
+    schema, columns, values = Schema(attributes), plain["columns"], plain["values"].copy()
+    values[np.isnan(values) & schema.nominal[columns]] = -1
+    texts: list[str] = []
+    bags = {}
+    for position, pointed_to in plain["pointed_to"].items():
+        attribute, own = attributes[position], columns == position
+        if attribute.kind == STRING:
+            values[own] += len(texts)
+            texts += pointed_to
+        elif attribute.kind == DATE and not has_zone(attribute.date_format):
+            values[own] += pointed_to
+        elif attribute.kind == RELATIONAL:
+            bags[position] = _bags(attribute, pointed_to)
+    cells: Cells = SparseCells(Ragged(offsets(plain["sizes"]), columns), values, plain["dense_rows"])
+    if plain["dense_rows"].all():
+        cells = DenseCells.from_matrix(values.reshape(len(plain["sizes"]), schema.width), schema)
+    return Dataset(plain["relation"], attributes, cells, texts_from(texts), bags, plain["weights"])
+
+
+def _bags(attribute: Attribute, plain: Sequence[Plain]) -> Bags:
+    tables = [replace(dataset_from(each), relation=attribute.name) for each in plain]
+    empty = Dataset.from_columns(attribute.name, attribute.children, [np.zeros(0)] * len(attribute.children))
+    return Bags(stacked(tables or [empty]), offsets(np.array([len(table) for table in tables], np.int64)))
+
+
+def rules_from(plain: Plain, attributes: tuple[Attribute, ...]) -> Rules:
+    """Weka's rules over every label of `attributes`. A count that Weka does not give is -1."""
+    starts = Schema(attributes).label_starts
+    sides = [
+        Ragged(offsets(sizes), starts[columns] + labels)
+        for sizes, columns, labels in (plain["antecedents"], plain["consequents"])
+    ]
+    return Rules.from_sides(
+        *sides,
+        counts=plain["counts"],
+        antecedent_counts=plain["antecedent_counts"],
+        consequent_counts=plain.get("consequent_counts", np.full(len(plain["counts"]), -1)),
+        n=plain["n"],
+        vocabulary=label_vocabulary(attributes),
+        annotations={REPORTED + name: values for name, values in plain["metrics"].items()},
+    )

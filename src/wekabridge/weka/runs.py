@@ -1,0 +1,161 @@
+"""One run of a Weka miner, in Java or natively."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from wekabridge.errors import InputError, listing
+from wekabridge.formats.arff.writing import arff_bytes
+from wekabridge.formats.baskets.from_tables import lists_only_presence
+from wekabridge.model.dataset import Dataset
+from wekabridge.model.rules import Rules
+from wekabridge.weka import worker
+from wekabridge.weka.arithmetic import schedule
+from wekabridge.weka.instances import attributes_from, dataset_from, rules_from
+from wekabridge.weka.options import APRIORI, Options
+from wekabridge.weka.printing import weka_text
+from wekabridge.weka.replay import Miner
+from wekabridge.weka.views import is_sparse_basket_table, minable_labels, mined_view, require_minable
+
+_HARMLESS_FILTERS = {
+    "AllFilter", "Discretize", "MultiFilter", "NominalToBinary", "NumericToBinary", "NumericToNominal",
+    "PKIDiscretize", "Remove", "RemoveUseless", "Reorder", "ReplaceMissingValues", "StringToNominal",
+}  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WekaRun:
+    """What Weka found: `.rules` with Weka's own values, its output `.text`, and the `.options` it ran with.
+
+    >>> import wekabridge as wb
+    >>> run = wb.run_weka([["a", "b"], ["a", "b"], ["c"]], "-N 1", engine="native")
+    >>> print(run.text.splitlines()[-1])
+    1. b=t 2 ==> a=t 2    <conf:(1)> lift:(1.5) lev:(0.22) [0] conv:(0.67)
+    """
+
+    rules: Rules
+    settings: Options
+    engine: str
+    spell: Callable[[], str] = field(repr=False)
+    notes: tuple[str, ...] = ()
+    filtered: Dataset | None = None  # the table that a FilteredAssociator mined
+    seconds: float | None = None  # what Java spent on mining
+
+    @cached_property
+    def text(self) -> str:
+        return self.spell()
+
+    @property
+    def options(self) -> str:
+        return str(self.settings)
+
+    @property
+    def algorithm(self) -> str:
+        return self.settings.algorithm
+
+    def __repr__(self) -> str:
+        return f"Weka's {self.algorithm} ({self.options or 'default options'})\n{self.rules!r}"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"text": self.text, "spell": None}
+
+
+def with_presence_only(options: Options, data: Dataset) -> Options:
+    """Adds -Z where Apriori would otherwise take every omitted cell of a sparse basket table for an item."""
+    needs_z = options.algorithm == APRIORI and options.filter is None and not options.skip_first_labels
+    return (
+        options.with_z() if needs_z and not options.class_rules and is_sparse_basket_table(data) else options
+    )
+
+
+def run_natively(data: Dataset, options: Options) -> WekaRun:
+    if options.filter is not None:
+        raise InputError('Weka\'s filters need Java, so a FilteredAssociator cannot use `engine="native"`.')
+    require_minable(data, options)
+    replay = Miner(data, options).run()
+    return _explained(WekaRun(replay.rules, options, "native", lambda: weka_text(replay)), data)
+
+
+def run_in_java(data: Dataset, options: Options, text: bytes | None = None, **job: Any) -> WekaRun:
+    """`text` is the ARFF that `data` was read from, for Weka to parse by itself."""
+    if options.filter is None:
+        require_minable(data, options)
+    request, notes = (options.class_name, list(options.words)), list[str]()
+    try:
+        plain = worker.ask("mine", text or arff_bytes(data), *request, **job)
+    except worker.UnreadableByWekaError as error:
+        if text is None:
+            raise
+        notes.append(f"{error}. It was given the same table, rewritten as standard ARFF.")
+        plain = worker.ask("mine", arff_bytes(data), *request, **job)
+    return replace(run := run_from_copy(plain, data, options), notes=(*notes, *run.notes))
+
+
+def filtered_in_java(data: Dataset, options: Options, **job: Any) -> Dataset:
+    return dataset_from(
+        worker.ask("filter", arff_bytes(data), options.class_name, list(options.words), **job)
+    )
+
+
+def require_harmless_filter(specification: str) -> None:
+    """Pasted text may come from anyone, and some of Weka's filters write files or load classes."""
+    # A class is named first, and after each -F; Discretize's own -F is a flag, which an option follows.
+    classes = re.findall(r"""(?:^|-F[\s\\"']+)([^\s\\"'-][^\s\\"']*)""", specification.strip())
+    if unknown := {
+        name
+        for name in classes
+        if not (name.startswith("weka.filters.") and name.rpartition(".")[2] in _HARMLESS_FILTERS)
+    }:
+        raise InputError(
+            f"a filter named in pasted text is run only if it is one of {', '.join(sorted(_HARMLESS_FILTERS))}; found "
+            f"{listing(sorted(unknown))}. Save the filtered data from Weka, and check against that file."
+        )
+
+
+def run_from_copy(plain: dict[str, Any], data: Dataset, options: Options) -> WekaRun:
+    rules, text = rules_from(plain["rules"], attributes_from(plain["attributes"])), plain["text"]
+    filtered = dataset_from(plain["filtered"]) if "filtered" in plain else None
+    mined = data if filtered is None else filtered
+    if options.class_rules and len(rules):  # Weka does not report the count of the class
+        view = mined_view(mined, options).in_terms_of(rules.vocabulary)
+        rules = replace(
+            rules, consequent_counts=view.frequencies[rules.sides.take(rules.consequents).indices]
+        )
+    return _explained(
+        WekaRun(rules, options, "java", lambda: text, (), filtered, plain.get("seconds")), mined
+    )
+
+
+def _explained(run: WekaRun, data: Dataset) -> WekaRun:
+    return run if len(run.rules) else replace(run, notes=(why_nothing_was_found(data, run.settings),))
+
+
+def why_nothing_was_found(data: Dataset, options: Options) -> str:
+    if options.algorithm == APRIORI and options.rule_count <= 0:
+        return f"No rule was found, because -N {options.rule_count} asks for none."
+    if not minable_labels(data, options).any():
+        return (
+            "No rule was found, because -Z ignores each attribute's first label, and these attributes have no "
+            "other: it removed every item. Leave out -Z."
+        )
+    view, need = mined_view(data, options), schedule(options, len(data))[-1].count
+    if lists_only_presence(data) and not view.frequencies.any():
+        return "No rule was found, because FPGrowth sees no item in a sparse file of one-label attributes. Declare them {f,t}."
+    frequent = np.count_nonzero(view.frequencies >= need)
+    if frequent < 2:
+        removed = " (-Z removed each attribute's first label)" if options.skip_first_labels else ""
+        return (
+            f"No rule was found: {frequent or 'no'} item{removed} is in {need:,} or more of the {len(data):,} rows, "
+            f"as the lower bound -M {options.lower:g} demands. The best support is "
+            f"{view.frequencies.max(initial=0) / len(data):.3g}; lower -M."
+        )
+    return (
+        f"No rule was found: none that is in {need:,} or more of the {len(data):,} rows has a {options.metric} of "
+        f"{options.threshold:g} or more{' and passes the other options' if len(options.words) > 6 else ''}. Lower -C or -M."
+    )
