@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from wekabridge.api.coercion import is_live, natural, source_of
 from wekabridge.errors import InputError
 from wekabridge.formats.arff.reading import parse_arff
@@ -16,10 +18,11 @@ from wekabridge.formats.baskets.encoding import dataset_of_baskets, is_too_wide_
 from wekabridge.formats.baskets.layouts import likely_ids
 from wekabridge.formats.loading import Content, is_folder_of_documents
 from wekabridge.formats.options import Reading
-from wekabridge.formats.sources import decoded_text, is_source, opened
+from wekabridge.formats.sources import decoded_text, is_source, opened, suffix_of
 from wekabridge.formats.tabular.columns import columns_of_dataset
 from wekabridge.formats.tabular.preparing import prepared
 from wekabridge.model.dataset import Dataset
+from wekabridge.model.ragged import Ragged
 from wekabridge.model.rules import Rules
 from wekabridge.model.transactions import Transactions
 from wekabridge.verify import weka_check
@@ -29,6 +32,7 @@ from wekabridge.verify.weka_check import Expectation
 from wekabridge.weka import runs
 from wekabridge.weka.options import APRIORI, FILTERED, Options, parse_options
 from wekabridge.weka.pasted import Paste, last_model, parse_paste
+from wekabridge.weka.views import label_vocabulary
 
 _MINING_ARGUMENTS = ("min_", "max_", "in_", "not_in_")
 _RULE_TABLE = re.compile(
@@ -184,17 +188,35 @@ class Checker:
             )
 
     def _check_on_cluster(self, claim: Any) -> CheckReport:
-        from wekabridge.verify.cluster_check import check_on_source
-
         if claim is None or is_live(claim):
             raise InputError(
-                "Weka needs all the data in one JVM. On a cluster, give its output as the claim (`rules=`)."
+                "Weka needs all the data in one JVM. On a cluster, give its output with `rules=`."
             )
         paste, settings = (
             self._paste_and_settings(claim) if isinstance(claim, str) else (None, claim.settings)
         )
-        with source_of(self.data, self.client, self.partitions, self.reading) as source:
-            return check_on_source(paste or claim, settings, source)
+        if settings is not None and settings.filter is not None:
+            raise InputError(
+                "Weka's filters do not run on a cluster. Check against the filtered data instead."
+            )
+        # Weka takes every label of an ARFF file for an item.
+        reading = dict(self.reading)
+        if isinstance(self.data, str | os.PathLike) and suffix_of(self.data) == ".arff":
+            reading = {"layout": "table", "id": ()} | reading
+        with source_of(self.data, self.client, self.partitions, reading) as source:
+            cluster: Any = source
+            if cluster.header is None:
+                empty = Transactions(Ragged.from_lists([]), source.vocabulary)
+                head = dataset_of_baskets(empty, sparse=False, presence=("f", "t"))
+            else:
+                head = Dataset.from_columns(*cluster.header, [np.zeros(0)] * len(cluster.header.attributes))
+            rows = cluster.in_terms_of(label_vocabulary(head.attributes))
+            expectation = Expectation(head, settings, cluster.header is not None or paste is None, rows)
+            return (
+                weka_check.check_run(claim, expectation)
+                if paste is None
+                else weka_check.check_paste(paste, expectation)
+            )
 
 
 def _claim_of_own_rules(rules: Rules) -> Claim:

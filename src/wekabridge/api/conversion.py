@@ -66,10 +66,12 @@ def convert(
     if suffix != ".arff" and (sparse or verify):
         raise InputError("`sparse=True` and `verify=True` apply to ARFF output only.")
     require_different(source, target)
-    if suffix_of(source) == ".arff" and suffix != ".arff" and to_layout is None and not options.named_columns:
+    leaves_arff = suffix_of(source) == ".arff" != suffix and not (
+        to_layout or options.named_columns or options.keep
+    )
+    if leaves_arff and options.layout in (*WRITTEN_LAYOUTS, "emoji"):
         # ARFF declares its own layout, so a layout given with it is the output's.
-        if options.layout in WRITTEN_LAYOUTS or (options.layout == "emoji" and options.keep is None):
-            options, to_layout = replace(options, layout=None), options.layout.replace("emoji", "basket")
+        options, to_layout = replace(options, layout=None), str(options.layout).replace("emoji", "basket")
     to_layout = to_layout or ("basket" if suffix in _BASKET_SUFFIXES else None)
     if to_layout is not None:
         require_choice("to_layout", to_layout, WRITTEN_LAYOUTS)

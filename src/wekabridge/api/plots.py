@@ -38,17 +38,17 @@ def rule_scatter(rules: Rules, *, top: int = 6000) -> Any:
 
 
 def rule_matrix(rules: Rules, *, top: int = 20) -> Any:
-    """Antecedents by consequents, for the `top` rules by lift.
+    """Antecedents by consequents, for `top` rules: the highest lifts of each consequent.
 
     >>> import wekabridge as wb
     >>> rule_matrix(wb.mine_rules([["a", "b"]], min_count=1), top=1).layout.title.text
-    'Antecedents by consequents (top 1 of 2 by lift)'
+    "Antecedents by consequents (1 of 2 rules: each consequent's highest lifts)"
     """
     return figures.rule_matrix(require_rules(rules), top)
 
 
 def rule_graph(rules: Rules, *, top: int = 20) -> Any:
-    """Items joined through the `top` rules by lift.
+    """Items joined through `top` rules: the highest lifts of each consequent.
 
     >>> import wekabridge as wb
     >>> rule_graph(wb.mine_rules([["a", "b"]], min_count=1)).data[2].text

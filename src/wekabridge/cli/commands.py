@@ -43,7 +43,7 @@ def _cluster(given: Namespace) -> dict[str, Any]:
     clients = _picked(given, "workers", "scheduler")
     if len(clients) > 1:
         raise InputError("give `workers=` or `scheduler=`, not both.")
-    return {"client": client for client in clients.values()} | _picked(given, "partitions")
+    return dict(zip(["client"], clients.values(), strict=False)) | _picked(given, "partitions")
 
 
 def _baskets(given: Namespace, source: Any = None) -> wb.Transactions:
@@ -140,10 +140,11 @@ def itemsets(given: Namespace) -> None:
 
 def _selected_rules(given: Namespace, default_top: int | None = None) -> wb.Rules:
     (data, options), limits = _mining_input(given), _rule_limits(given)
-    if given.categories is not None:
+    categories = given.categories and wb.read_categories(given.categories)
+    if categories:
         if "client" in options:
             raise InputError("`categories=` works in memory, not on a cluster.")
-        data = data.roll_up(wb.read_categories(given.categories))
+        data = data.roll_up(categories)
     prunes = given.non_redundant or given.min_improvement is not None
     has_support = "min_support" in limits or "min_count" in limits
     ranks_later = has_support and (given.sort or prunes or given.significant is not None)
@@ -158,7 +159,8 @@ def _selected_rules(given: Namespace, default_top: int | None = None) -> wb.Rule
     if prunes:
         rules = rules.without_redundant(given.min_improvement or 0)
     if given.recount is not None:
-        rules = rules.recount(_baskets(given, given.recount))
+        other = _baskets(given, given.recount)
+        rules = rules.recount(other.roll_up(categories) if categories else other)
     if given.significant is not None:
         rules = rules.significant(given.significant, test=given.test, correction=given.correction)
     if given.sort or given.top:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any
 
 import numpy as np
@@ -20,9 +21,15 @@ def _texts(series: Any, spell: Any) -> Texts:
     return pick(texts_from(map(spell, distinct)), codes)
 
 
+def _for_programs(cell: object) -> str:
+    return (
+        json.dumps(sorted(map(str, cell)), ensure_ascii=False) if isinstance(cell, frozenset) else str(cell)
+    )
+
+
 def frame_table(frame: Any) -> Any:
     columns = {
-        name: own.to_numpy() if own.dtype.kind in "iufb" else _texts(own, _spelled)
+        name: own.to_numpy() if own.dtype.kind in "iufb" else _texts(own, _for_programs)
         for name, own in frame.items()
     }
     return pa.table(columns)

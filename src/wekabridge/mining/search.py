@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -46,8 +45,13 @@ def search(rows: Ragged, frequencies: Array, request: Request) -> tuple[Ragged, 
     if not len(item_of_rank):
         return Ragged.from_lists([]), np.zeros(0, np.int64)
     root = _build_root(rows, inverse(item_of_rank, len(frequencies)), frequencies[item_of_rank])
-    budget = Budget(request)
-    workspaces = threading.local()
+    trees = _explored(root, request)
+    del root  # before the result takes its memory
+    return _spelled(trees, item_of_rank)
+
+
+def _explored(root: _Root, request: Request) -> list[_Tree]:
+    budget, workspaces = Budget(request), threading.local()
 
     def explore(span: tuple[int, int]) -> _Tree:
         if not hasattr(workspaces, "own"):
@@ -56,22 +60,15 @@ def search(rows: Ragged, frequencies: Array, request: Request) -> tuple[Ragged, 
         return tree
 
     # The rarest items head the largest trees, so they start first.
-    tasks = _tasks(root.counts)[::-1]
-    trees = []
-    with _cancelling(budget), progress(len(tasks), "mining") as advance:
-        for tree in map_lazily(explore, tasks, ahead=len(tasks)):
-            trees.append(tree)
-            advance(1)
-    del root, workspaces
-    return _spelled(trees[::-1], item_of_rank)
-
-
-@contextmanager
-def _cancelling(budget: Budget) -> Iterator[None]:
+    tasks, trees = _tasks(root.counts)[::-1], []
     try:
-        yield
+        with progress(len(tasks), "mining") as advance:
+            for tree in map_lazily(explore, tasks, ahead=len(tasks)):
+                trees.append(tree)
+                advance(1)
     finally:
         budget.cancelled = True
+    return trees[::-1]
 
 
 def _build_root(rows: Ragged, rank_of: Array, counts: Array) -> _Root:
@@ -98,7 +95,7 @@ def _tasks(counts: Array) -> list[tuple[int, int]]:
     pieces = max(TASKS_PER_THREAD * thread_count(), int(counts.sum()) // 200_000)
     cost = offsets(counts + int(counts.mean()))
     cuts = np.unique(np.searchsorted(cost, np.linspace(0, cost[-1], pieces + 1))).tolist()
-    return list(zip(cuts, cuts[1:], strict=False))
+    return list(pairwise(cuts))
 
 
 class _Workspace:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 DEFAULT_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
 NUMERIC, NOMINAL, STRING, DATE, RELATIONAL = KINDS = ("numeric", "nominal", "string", "date", "relational")
@@ -22,7 +22,7 @@ class Attribute:
     name: str
     kind: str
     labels: tuple[str, ...] = ()
-    date_format: str = DEFAULT_DATE_FORMAT  # a Java SimpleDateFormat pattern
+    date_format: str = field(default=DEFAULT_DATE_FORMAT, compare=False)  # in Java's SimpleDateFormat
     children: tuple[Attribute, ...] = ()
     weight: float = 1.0
 

@@ -137,6 +137,19 @@ class SparseCells:
     def to_sparse(self, schema: Schema) -> SparseCells:
         return self
 
+    def listing(self, wanted: Array, value: float) -> SparseCells:
+        """With every row listing the wanted attributes, as `value` where it omitted them."""
+        if not wanted.any():
+            return self
+        rows, columns, positions = self.stored.row_numbers(), self.stored.indices, np.flatnonzero(wanted)
+        listed = np.zeros((len(self), len(positions)), bool)
+        listed[rows[wanted[columns]], np.searchsorted(positions, columns[wanted[columns]])] = True
+        more_rows, more = np.nonzero(~listed)
+        values = np.append(self.values, np.full(len(more), value))
+        return sparse_from_entries(
+            np.append(rows, more_rows), np.append(columns, positions[more]), values, self.dense_rows
+        )
+
 
 Cells = DenseCells | SparseCells
 

@@ -79,7 +79,8 @@ def side_by_side(count: int, *columns: Texts | str) -> Texts:
     """Row by row, the columns run together. A plain string stands in every row."""
     parts: list[Texts | str] = []
     for is_plain, run in groupby(columns, lambda column: isinstance(column, str)):
-        parts += ["".join(run)] if is_plain else run
+        listed = list(run)
+        parts += ["".join(listed)] if is_plain else listed
     pieces = Pieces(*(texts_from([part]) if isinstance(part, str) else part for part in parts))
     steps = np.array([not isinstance(part, str) for part in parts], np.int32)
     ids = np.arange(count, dtype=np.int32)[:, None] * steps

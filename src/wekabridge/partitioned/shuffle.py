@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from wekabridge.errors import InputError, WekabridgeError
+from wekabridge.formats.arff.header import Header
 from wekabridge.formats.options import Reading
 from wekabridge.formats.parts import Coding, Part, Plan, Records, Survey, settle, survey
 from wekabridge.model.item_lists import encode_lists
@@ -111,7 +112,7 @@ def _hand(dealt: list[Any], group: int) -> Any:
 
 def deal_into_groups(
     client: Any, data: Any, reading: Reading, partitions: int | None
-) -> tuple[list[Any], Vocabulary]:
+) -> tuple[list[Any], Vocabulary, Header | None]:
     """Futures of packed groups, and their one vocabulary. The client sees names and counts, never baskets."""
     try:
         stored, surveys, plan = _surveyed(client, data, reading, partitions, careful=False)
@@ -126,7 +127,11 @@ def deal_into_groups(
     shared = submit(client, _unboxed, _Boxed(coding))
     dealt = [submit(client, _deal, part, shared, groups, seed) for seed, part in enumerate(stored)]
     hands = [[submit(client, _hand, part, group) for part in dealt] for group in range(groups)]
-    return [submit(client, _collect, own, len(coding.vocabulary)) for own in hands], coding.vocabulary
+    return (
+        [submit(client, _collect, own, len(coding.vocabulary)) for own in hands],
+        coding.vocabulary,
+        plan.header,
+    )
 
 
 def _unboxed(boxed: _Boxed) -> Any:

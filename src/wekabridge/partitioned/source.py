@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from wekabridge.errors import LimitError
+from wekabridge.formats.arff.header import Header
 from wekabridge.formats.options import Reading
 from wekabridge.mining.itemsets import narrow_rows
 from wekabridge.mining.requests import Budget, Request, fixed_order
@@ -33,6 +34,7 @@ class OnCluster:
     vocabulary: Vocabulary
     heights: Array
     frequencies: Array
+    header: Header | None = None  # of an ARFF file
     baskets: None = None
 
     @classmethod
@@ -47,7 +49,13 @@ class OnCluster:
 
     @classmethod
     def read(cls, client: Any, data: Any, reading: Reading, partitions: int | None) -> OnCluster:
-        return cls.of_groups(client, *deal_into_groups(client, data, reading, partitions))
+        groups, vocabulary, header = deal_into_groups(client, data, reading, partitions)
+        return replace(cls.of_groups(client, groups, vocabulary), header=header)
+
+    def in_terms_of(self, vocabulary: Vocabulary) -> OnCluster:
+        ids = self.vocabulary.ids_in(vocabulary)
+        groups = [submit(self.client, _rename, group, ids, len(vocabulary)) for group in self.groups]
+        return OnCluster.of_groups(self.client, groups, vocabulary)
 
     @property
     def n(self) -> int:
@@ -150,6 +158,10 @@ def _measure(group: Packed, width: int) -> tuple[int, Array]:
 
 def _narrow(group: Packed, width: int, required: Array, dropped: Array) -> Packed:
     return packed(narrow_rows(unpacked(group), width, required, dropped), width)
+
+
+def _rename(group: Packed, ids: Array, width: int) -> Packed:
+    return packed(unpacked(group).as_sets(ids), width)
 
 
 def _count(bundle: list[Packed], width: int, sets: Packed) -> Array:

@@ -13,6 +13,7 @@ from wekabridge.model.rules import Rules
 from wekabridge.model.transactions import Transactions
 from wekabridge.runtime.kernels import Array
 
+MOST_CONSEQUENTS = 10
 INK, MUTED = "#2f6690", "#9aa7b3"
 SCALE = [[0, "#cfe1ee"], [0.35, "#5b9bc8"], [0.7, "#f0a04b"], [1, "#b8322a"]]
 
@@ -47,9 +48,21 @@ def _ticks(labels: list[Any], width: int) -> dict[str, Any]:
 
 def _strongest(rules: Rules, top: int, title: str) -> tuple[Rules, str]:
     shown = rules.top(top, "lift").compacted()
-    return shown, title + (
-        f" (top {len(shown):,} of {len(rules):,} by lift)" if len(shown) < len(rules) else ""
+    return shown, title + f"<br><sup>the top {len(shown):,} of {len(rules):,} rules by lift</sup>" * (
+        len(shown) < len(rules)
     )
+
+
+def _varied(rules: Rules, top: int, title: str) -> tuple[Rules, str]:
+    """Each consequent's strongest rule, then each one's second, and so on: the top by lift tend to be alike."""
+    ranked = rules.sort("lift")
+    by_consequent = np.argsort(ranked.consequents, kind="stable")
+    grouped, turns = ranked.consequents[by_consequent], np.empty(len(rules), np.int64)
+    turns[by_consequent] = np.arange(len(rules)) - np.searchsorted(grouped, grouped)
+    strongest = np.isin(ranked.consequents, ranked.consequents[turns == 0][: max(MOST_CONSEQUENTS, top // 2)])
+    shown = ranked.take(np.sort(np.lexsort([turns, ~strongest])[: require_whole("top", top)])).compacted()
+    part = f" ({len(shown):,} of {len(rules):,} rules: each consequent's highest lifts)"
+    return shown, title + part * (len(shown) < len(rules))
 
 
 def _hover_texts(rules: Rules) -> list[str]:
@@ -107,7 +120,7 @@ def rule_scatter(rules: Rules, top: int) -> Any:
 
 
 def rule_matrix(rules: Rules, top: int) -> Any:
-    shown, title = _strongest(rules, top, "Antecedents by consequents")
+    shown, title = _varied(rules, top, "Antecedents by consequents")
     names = set_texts(shown.sides, shown.vocabulary).to_pylist()
     rows, columns = (list(dict.fromkeys(sides.tolist())) for sides in (shown.antecedents, shown.consequents))
     cells = _plotly().Scatter(
@@ -118,13 +131,13 @@ def rule_matrix(rules: Rules, top: int) -> Any:
     return _figure(
         [cells], title,
         xaxis=_ticks([names[side] for side in columns], 26) | {"title": "consequent", "range": [-0.6, len(columns) - 0.4]},
-        yaxis=_ticks([names[side] for side in rows], 44) | {"range": [len(rows) - 0.4, -0.6]},
+        yaxis=_ticks([names[side] for side in rows], 80) | {"range": [len(rows) - 0.4, -0.6]},
     )  # fmt: skip
 
 
 def rule_graph(rules: Rules, top: int) -> Any:
     """Items point to the rules that they are antecedents of, and rules point to their consequents."""
-    shown, title = _strongest(rules, top, "Rule graph")
+    shown, title = _varied(rules, top, "Rule graph")
     left, right = shown.sides.take(shown.antecedents), shown.sides.take(shown.consequents)
     items, nodes = np.unique(np.append(left.indices, right.indices), return_inverse=True)
     item_nodes = np.split(nodes + len(shown), [len(left.indices)])
@@ -149,15 +162,14 @@ def rule_graph(rules: Rules, top: int) -> Any:
 
 
 def _spring_layout(count: int, tails: Array, heads: Array) -> Array:
+    """Busy nodes repel each other harder, or the commonest items and their labels would pile up."""
     places = np.random.default_rng(0).normal(size=(count, 2)) * 3
-    for step in np.linspace(1.0, 0.01, 300):
+    charges = np.sqrt(np.bincount(np.append(tails, heads), minlength=count))[:, None]
+    for step in np.linspace(1.0, 0.01, 400):
         apart = places[:, None] - places
-        forces = (apart / ((apart**2).sum(axis=2, keepdims=True) + 1e-3)).sum(axis=1) - 0.6 * places
-        pull = (
-            (places[heads] - places[tails])
-            * np.linalg.norm(places[heads] - places[tails], axis=1, keepdims=True)
-            * 0.4
-        )
+        push = apart * charges / ((apart**2).sum(axis=2, keepdims=True) + 1e-3)
+        forces = push.sum(axis=1) * charges - 0.35 * places * charges**2
+        pull = (places[heads] - places[tails]) * 1.5
         np.add.at(forces, tails, pull)
         np.add.at(forces, heads, -pull)
         places += step * forces / np.maximum(np.linalg.norm(forces, axis=1, keepdims=True), 1.0)

@@ -117,7 +117,7 @@ class CheckReport:
             self.rules.take(shown), self.numbers[shown], claimed, self.agrees[shown], self.tool
         )
         more = f"... and {plural(len(self.rules) - len(shown), 'more rule')}, all checked" * (
-            len(shown) < len(self.rules)
+            0 < len(shown) < len(self.rules)
         )
         heading = f"{self.tool}{self.settings and f' ({self.settings})'} against {plural(self.rules.n, 'row')} of data"
         blocks = [

@@ -52,11 +52,7 @@ def contradictions(replay: Replay, shown: int) -> Iterator[Finding]:
     if options.class_rules and len(replay.rules) and len(level_sizes(replay)) < 2 and not shown:
         cause = "with -A, Weka prints no rule unless some premise of two items is frequent"
         yield Finding(None, "number of rules", 0, len(replay.rules), cause)
-    if (
-        options.transactions_with
-        and len(replay.rules)
-        and (kept := int(miner.selected_rows().sum())) < miner.n
-    ):
+    if options.transactions_with and len(replay.rules) and (kept := miner.selected_rows()) < miner.n:
         cause = f"FPGrowth says that it uses only the rows with {options.transactions_with}, but it mines all of them"
         yield Finding(None, "number of rows", miner.n, kept, cause)
 
@@ -209,7 +205,7 @@ def _lower_bound_notes(replay: Replay) -> Iterator[str]:
                 "use -D 1 to rank all rules down to -M."
             )
     elif exact < lowest:
-        relaxed = Miner(miner.data, replace(options, lower=1e-9))
+        relaxed = Miner(miner.data, replace(options, lower=1e-9), miner.source)
         rules = relaxed.rules_of(relaxed.itemsets_at(exact, trial=True))
         rules = rules[rules.counts < lowest]
         if len(lost := _would_be_listed(replay, rules, weka_metric(options.metric, *rules.table))):

@@ -9,6 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from wekabridge.errors import InputError, LimitError
+from wekabridge.mining.itemsets import InMemory
+from wekabridge.mining.requests import Source
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.rules import Rules
 from wekabridge.model.transactions import Transactions
@@ -29,7 +31,7 @@ from wekabridge.weka.printing import (
 )
 from wekabridge.weka.replay import Miner, Replay
 from wekabridge.weka.runs import WekaRun
-from wekabridge.weka.views import label_vocabulary, meant_rows, mined_view, require_minable
+from wekabridge.weka.views import label_vocabulary, meant_rows, minable_labels, mined_view, require_minable
 
 _IMPUTING_FILTER = "ReplaceMissingValues"
 
@@ -44,14 +46,19 @@ class Expectation:
         True  # Weka saw the columns and labels in this order, so even ties have a known order
     )
 
+    elsewhere: Source | None = None  # the rows, when they are on a cluster and `data` is just their header
+
     @cached_property
     def replay(self) -> Replay | str:
         """The replay, or why there is none."""
         if self.options is None:
             return "the options are not known. Paste the Scheme: line too, or pass `options=`"
         try:
-            require_minable(self.data, self.options)
-            return Miner(self.data, self.options).run()
+            if self.elsewhere is None:
+                require_minable(self.data, self.options)
+                return Miner(self.data, self.options).run()
+            dropped = np.flatnonzero(~minable_labels(self.data, self.options))
+            return Miner(self.data, self.options, self.elsewhere.narrowed(dropped[:0], dropped)).run()
         except LimitError as error:
             return str(error).rstrip(".")
 
@@ -100,14 +107,14 @@ def _check(
     claim, trap = claim.in_terms_of(vocabulary), surprises.sparse_trap(data, miner)
     used = claim.rules.sides.value_counts(len(claim.rules.vocabulary))[: len(vocabulary)] > 0
     # Only the labels that rules name: all first labels of a wide sparse table would fill the memory.
-    truth = Transactions(meant_rows(data, used), vocabulary)
+    truth = expectation.elsewhere or InMemory(Transactions(meant_rows(data, used), vocabulary))
 
     def cause_of(wrong: Rules) -> str:
         seen = mined_view(data, miner).in_terms_of(wrong.vocabulary)
         stated = claim.values["count"][difference(wrong, claim.rules).places]
         return trap if trap and np.array_equal(seen.count(wrong.unions()), stated) else ""
 
-    checked = recount(claim, len(vocabulary), len(data), truth.count, cause_of if trap else None)
+    checked = recount(claim, len(vocabulary), truth.n, truth.count, cause_of if trap else None)
     findings = [*checked.findings, *duplicate_findings(checked)]
     complete = missing = None
     if isinstance(replay, Replay):
@@ -162,7 +169,8 @@ def _list_findings(checked: Recount, replay: Replay, exact: bool) -> tuple[list[
 
 def _lost_to_trap(checked: Recount, replay: Replay, trap: str) -> tuple[list[Finding], Rules]:
     """Weka's list follows from what it saw; this is what it would have listed, had it seen the data right."""
-    meant = Miner(replay.miner.data, replay.miner.options, as_meant=True).run().rules
+    data, options = replay.miner.data, replay.miner.options
+    meant = Miner(data, options, InMemory(mined_view(data, options, as_meant=True))).run().rules
     lost = difference(checked.rules, meant).missing
     return rule_findings(meant, None, lost, lambda row: ("missing", None, None, trap)), meant.take(lost)
 

@@ -67,7 +67,7 @@ def count_for(support: float, options: Options, n: int) -> int:
 def count_range(options: Options, n: int) -> tuple[int, int]:
     """The counts that a rule may have, whatever the cycle."""
     if options.algorithm == APRIORI:
-        return 1, count_for(options.upper, options, n) if options.upper < 1 else n
+        return 1, int(options.upper * n + 0.5) if options.upper < 1 else n
     return count_for(options.lower, options, n), count_for(options.upper, options, n)
 
 

@@ -29,7 +29,14 @@ def attributes_from(plain: Sequence[Plain]) -> tuple[Attribute, ...]:
 
 def dataset_from(plain: Plain) -> Dataset:
     attributes = attributes_from(plain["attributes"])
-    schema, columns, values = Schema(attributes), plain["columns"], plain["values"].copy()
+    schema = Schema(attributes)
+    # Weka does not store a sparse cell that points to the first text or bag.
+    pointing = np.isnan(schema.omitted) & [
+        len(plain["pointed_to"].get(at, ())) > 0 for at in range(schema.width)
+    ]
+    stored = Ragged(offsets(plain["sizes"]), plain["columns"])
+    listed = SparseCells(stored, plain["values"].copy(), plain["dense_rows"]).listing(pointing, 0)
+    columns, values = listed.stored.indices, listed.values
     values[np.isnan(values) & schema.nominal[columns]] = -1
     texts: list[str] = []
     bags = {}
@@ -42,7 +49,7 @@ def dataset_from(plain: Plain) -> Dataset:
             values[own] += pointed_to
         elif attribute.kind == RELATIONAL:
             bags[position] = _bags(attribute, pointed_to)
-    cells: Cells = SparseCells(Ragged(offsets(plain["sizes"]), columns), values, plain["dense_rows"])
+    cells: Cells = listed
     if plain["dense_rows"].all():
         cells = DenseCells.from_matrix(values.reshape(len(plain["sizes"]), schema.width), schema)
     return Dataset(plain["relation"], attributes, cells, texts_from(texts), bags, plain["weights"])

@@ -42,11 +42,15 @@ def _method(owner: str, name: str, kind: str = "", argument: str | None = None) 
     return _as_function(handle, kind)
 
 
-@cache
-def _field(owner: str, name: str) -> Any:
+def _opened(owner: str, name: str) -> Any:
     field = JClass(owner).class_.getDeclaredField(name)
     field.setAccessible(True)
-    return _as_function(_lookup().unreflectGetter(field), "")
+    return field
+
+
+@cache
+def _field(owner: str, name: str) -> Any:
+    return _as_function(_lookup().unreflectGetter(_opened(owner, name)), "")
 
 
 @cache
@@ -98,7 +102,7 @@ def copy_rules(miner: Any, table: Any) -> Plain:
 def _positions(miner: Any, table: Any) -> Any:
     if not (hasattr(miner, "getRemoveAllMissingCols") and miner.getRemoveAllMissingCols()):
         return np.arange(table.numAttributes())
-    mined = _field(_ASSOCIATIONS + "Apriori", "m_instances").apply(miner)
+    mined = _opened(_ASSOCIATIONS + "Apriori", "m_instances").get(miner)
     return np.array(
         [table.attribute(mined.attribute(at).name()).index() for at in range(mined.numAttributes())]
     )

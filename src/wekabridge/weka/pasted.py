@@ -13,7 +13,7 @@ _LONG_NAMES = {short: name for name, short in SHORT_NAMES.items()}
 _METRIC = r"(<\s*)?(conf|lift|lev|conv):\s*\(\s*(-?\d+(?:\.\d+)?)\s*\)(?:\s*\[(-?\d+)\])?>?"
 _METRICS = re.compile(rf"(?=<?conf:){_METRIC}(?:\s*(?!<?conf:){_METRIC})*")
 _NUMBERED = re.compile(r"\s*(\d{1,9})\.\s+")
-_RULE_LIKE = re.compile(r"==>|\b(?:conf|lift|lev|conv):\s*\(|^\s*\d+\.\s.*=")
+_RULE_LIKE = re.compile(r"==>|\b(?:conf|lift|lev|conv):|^\s*\d+\.\s.*=")
 _MODEL_START = re.compile(r"^[ \t>]*(?:Apriori\s*\n[ \t>]*=====|FPGrowth found \d)", re.MULTILINE)
 _APRIORI_RULE = re.compile(r"(.*) (\d{1,15}) ==> (.*) (\d{1,15})")
 _FPGROWTH_RULE = re.compile(r"\[(.*)\]: (\d{1,15}) ==> \[(.*)\]: (\d{1,15})")

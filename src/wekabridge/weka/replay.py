@@ -11,7 +11,7 @@ import numpy as np
 from wekabridge import measures
 from wekabridge.errors import InputError, LimitError
 from wekabridge.mining.itemsets import InMemory, mine
-from wekabridge.mining.requests import DEFAULT_LIMIT, Request
+from wekabridge.mining.requests import DEFAULT_LIMIT, Request, Source
 from wekabridge.mining.rules import RuleTest, Shape, rules_from
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.itemsets import Itemsets
@@ -22,7 +22,7 @@ from wekabridge.model.vocabulary import inverse
 from wekabridge.runtime.kernels import Array
 from wekabridge.weka.arithmetic import Cycle, count_range, schedule, weka_metric
 from wekabridge.weka.options import APRIORI, METRICS, Options
-from wekabridge.weka.views import class_position, mined_view
+from wekabridge.weka.views import holds_named, mined_view, named_attributes
 
 # A look ahead at a low support is given up past these sizes.
 TRIAL_ITEMSETS, TRIAL_SPLITS = 60_000, 2_000_000
@@ -40,14 +40,21 @@ class Replay:
 class Miner:
     """One table under one set of options."""
 
-    def __init__(self, data: Dataset, options: Options, *, as_meant: bool = False) -> None:
-        self.data, self.options, self.n = data, options, len(data)
-        self.source = InMemory(mined_view(data, options, as_meant=as_meant))
-        self.schedule = schedule(options, self.n)
+    def __init__(self, data: Dataset, options: Options, source: Source | None = None) -> None:
+        """`source` stands in for the rows of `data`, over the vocabulary of all its labels."""
+        self.data, self.options = data, options
+        self.source = source or InMemory(mined_view(data, options))
+        self.n, self.schedule = self.source.n, schedule(options, self.source.n)
         self.attribute_of = np.repeat(np.arange(data.schema.width), data.schema.label_counts)
-        self.is_class = self.attribute_of == (class_position(data, options) if options.class_rules else -1)
-        if options.transactions_with and not self.selected_rows().any():
-            raise InputError(f"no row is selected by -transactions {options.transactions_with}.")
+        self.is_class = self.attribute_of == (self._class_position() if options.class_rules else -1)
+
+    def _class_position(self) -> int:
+        columns, asked = np.arange(self.data.schema.width), self.options.class_index
+        if self.options.drop_missing_columns:
+            columns = np.unique(self.attribute_of[self.source.frequencies > 0])
+        if len(columns) < max(1, asked):
+            raise InputError(f"-c {asked} names no column: {len(columns)} are left to mine.")
+        return int(columns[asked - 1 if asked > 0 else -1])
 
     @cached_property
     def item_order(self) -> Array:
@@ -58,19 +65,22 @@ class Miner:
         name_places = inverse(sorted(range(len(names)), key=names.__getitem__))
         return inverse(np.lexsort([-name_places[self.attribute_of], -self.source.frequencies]))
 
-    def named_attributes(self, names: str) -> list[int]:
-        """Weka only warns about a name that it does not know."""
-        known = {attribute.name: at for at, attribute in enumerate(self.data.attributes)}
-        return [known[name.strip()] for name in names.split(",") if name.strip() in known]
-
     def _naming(self, sets: Ragged, names: str) -> Array:
-        wanted = self.named_attributes(names)
-        found = sets.row_sums(np.isin(self.attribute_of, wanted))
-        return np.asarray(found > 0 if self.options.use_or and wanted else found == len(wanted))
+        wanted = named_attributes(self.data, names)
+        return holds_named(sets.row_sums(np.isin(self.attribute_of, wanted)), wanted, self.options)
 
-    def selected_rows(self) -> Array:
-        """The rows that -transactions claims to keep."""
-        return self._naming(self.source.baskets.rows, self.options.transactions_with)
+    def selected_rows(self) -> int:
+        """How many rows -transactions claims to keep."""
+        wanted = named_attributes(self.data, self.options.transactions_with)
+        items = np.flatnonzero(np.isin(self.attribute_of, wanted) & (self.source.frequencies > 0))
+        if not self.options.use_or or not wanted:
+            return int(self.source.count(Ragged.from_matrix(items[None]))[0]) * (len(items) == len(wanted))
+        baskets = self.source.baskets
+        return (
+            self.n
+            if baskets is None
+            else int(self._naming(baskets.rows, self.options.transactions_with).sum())
+        )
 
     def passes(self, a: Array, b: Array, ab: Array, n: int) -> Array:
         passing: Array = weka_metric(self.options.metric, a, b, ab, n) >= self.options.threshold

@@ -114,7 +114,7 @@ def require_harmless_filter(specification: str) -> None:
     }:
         raise InputError(
             f"a filter named in pasted text is run only if it is one of {', '.join(sorted(_HARMLESS_FILTERS))}; found "
-            f"{listing(sorted(unknown))}. Save the filtered data from Weka, and check against that file."
+            f"{', '.join(sorted(unknown))}. Save the filtered data from Weka, and check against that file."
         )
 
 

@@ -60,19 +60,31 @@ def require_minable(data: Dataset, options: Options) -> None:
         raise InputError(
             f"FPGrowth takes attributes of one or two labels, and {listing(many)} have more. Use Apriori."
         )
-    if options.class_rules:
-        class_position(data, options)
-
-
-def class_position(data: Dataset, options: Options) -> int:
-    columns = np.arange(data.schema.width)
-    if options.drop_missing_columns:
-        columns = np.array([at for at in columns if (data.column(at) >= 0).any()], int)
-    if len(columns) < max(2, options.class_index):
+    if options.transactions_with and not _weka_selects_a_row(data, options):
         raise InputError(
-            f"class rules need two attributes or more, and -c {options.class_index} among the {len(columns)}."
+            f"Weka finds no row for -transactions {options.transactions_with}, and would stop. That option "
+            "changes no rule anyway: leave it out, or use -rules."
         )
-    return int(columns[options.class_index - 1 if options.class_index > 0 else -1])
+
+
+def named_attributes(data: Dataset, names: str) -> list[int]:
+    """Weka only warns about a name that it does not know."""
+    known = {attribute.name: at for at, attribute in enumerate(data.attributes)}
+    return [known[name.strip()] for name in names.split(",") if name.strip() in known]
+
+
+def holds_named(found: Array, wanted: list[int], options: Options) -> Array:
+    """Whether holding `found` of the wanted attributes is enough."""
+    return np.asarray(found > 0 if options.use_or and wanted else found == len(wanted))
+
+
+def _weka_selects_a_row(data: Dataset, options: Options) -> bool:
+    wanted, found = named_attributes(data, options.transactions_with), np.zeros(len(data), int)
+    dense = data.cells.dense_rows if isinstance(data.cells, SparseCells) else True
+    for cells in map(data.column, set(wanted)):
+        # Here a missing cell of a dense row counts as the first label.
+        found += np.where(dense, np.maximum(cells, 0) == options.present_label - 1, cells != 0)
+    return bool(holds_named(found, wanted, options).any())
 
 
 def label_rows(data: Dataset, kept: Array, omitted_kept: Array | None = None) -> Ragged:

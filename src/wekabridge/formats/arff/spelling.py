@@ -39,7 +39,7 @@ def spell_name(name: str) -> str:
     if _PLAIN_NAME.fullmatch(name):
         return name
     mark = "'" if '"' in name else '"'
-    if mark in name or re.search(r"[\n\r\\]", name):
+    if mark in name or re.search(r"[\0\n\r\\]", name):
         return str(quoted(texts_from([name]), mark)[0].as_py())
     return mark + name + mark
 

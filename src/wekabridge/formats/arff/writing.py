@@ -12,7 +12,7 @@ import numpy as np
 from wekabridge.errors import InputError, excerpt
 from wekabridge.formats.arff.spelling import quoted, spell_header
 from wekabridge.model.attributes import DATE, DEFAULT_DATE_FORMAT, KINDS, NUMERIC, RELATIONAL, STRING
-from wekabridge.model.cells import DenseCells, SparseCells, sparse_from_entries
+from wekabridge.model.cells import DenseCells, SparseCells
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.dates import format_dates, has_zone, parse_dates
 from wekabridge.model.ragged import Ragged
@@ -67,7 +67,14 @@ def _with_exact_date_patterns(data: Dataset) -> Dataset:
                 break
         else:
             raise InputError(f"attribute {excerpt(attribute.name)} has dates outside the years 1 to 9999.")
-    return data if tuple(attributes) == data.attributes else replace(data, attributes=tuple(attributes))
+    bags = {at: replace(own, rows=_with_exact_date_patterns(own.rows)) for at, own in data.bags.items()}
+    for position, own in bags.items():
+        attributes[position] = replace(attributes[position], children=own.rows.attributes)
+    return (
+        replace(data, attributes=tuple(attributes), bags=bags)
+        if bags or data.schema.of_kind(DATE).any()
+        else data
+    )
 
 
 class _RowSpeller:
@@ -99,7 +106,9 @@ class _RowSpeller:
         if self.sparse is False or (self.sparse is None and isinstance(cells, DenseCells)):
             lines = self._dense(part, cells.to_dense(self.schema), closing)
         else:
-            lines = self._sparse(part, self._with_all_texts(cells.to_sparse(self.schema)), closing)
+            # Weka invents a value for a string that a sparse row omits, so those are written as missing.
+            listed = cells.to_sparse(self.schema).listing(np.isnan(self.schema.omitted), np.nan)
+            lines = self._sparse(part, listed, closing)
         if part.weights is None:
             return lines
         marks = side_by_side(len(part), ",{", number_texts(part.weights), "}")
@@ -138,20 +147,6 @@ class _RowSpeller:
         order[rows] = len(cells) + np.arange(len(rows))
         dense_lines = self._dense(part, DenseCells.from_matrix(values, self.schema), closing)
         return Pieces(lines, dense_lines).join(Ragged.from_matrix(order[:, None]))
-
-    def _with_all_texts(self, cells: SparseCells) -> SparseCells:
-        """Weka invents a value for a string that a sparse row omits, so those are written as missing."""
-        texts = np.flatnonzero(np.isnan(self.schema.omitted))
-        if not len(texts):
-            return cells
-        rows, columns = cells.stored.row_numbers(), cells.stored.indices
-        listed, is_text = np.zeros((len(cells), len(texts)), bool), np.isnan(self.schema.omitted)[columns]
-        listed[rows[is_text], np.searchsorted(texts, columns[is_text])] = True
-        more_rows, more = np.nonzero(~listed)
-        values = np.append(cells.values, np.full(len(more), np.nan))
-        return sparse_from_entries(
-            np.append(rows, more_rows), np.append(columns, texts[more]), values, cells.dense_rows
-        )
 
     def _other_ids(self, part: Dataset, columns: Array, values: Array, pools: list[Texts]) -> Array:
         """Piece ids of cells that are not nominal. Their texts are added to `pools`."""

@@ -61,7 +61,7 @@ def _flag_transactions(frame: Any) -> Transactions | None:
 
     dtypes, names = set(frame.dtypes.to_numpy().tolist()), frame.columns.tolist()
     if all(
-        isinstance(dtype, pd.SparseDtype) and dtype.subtype == bool and dtype.fill_value is False
+        isinstance(dtype, pd.SparseDtype) and dtype.subtype.kind == "b" and dtype.fill_value is False
         for dtype in dtypes
     ):
         return transactions_of_sparse(frame.sparse.to_coo(), names)

@@ -114,7 +114,7 @@ def _as_lines(body: Grid, header: list[str] | None, plan: GridPlan) -> GridPlan 
         overflows = widest > len(header) + 1 or (widest > len(header) and len(set(map(len, rows))) > 1)
         if not overflows or not (len(header) == 1 or names_an_item(header[-1]) or reading.layout):
             return None
-    elif widest == 1 and list_separator(body.values) not in (None, " "):
+    elif widest == 1 and _holds_lists(body, reading):
         return None
     names = header or [str(at + 1) for at in range(widest)]
     ids, dropped = positions(names, reading.id, "id"), positions(names, reading.ignore, "ignore")
@@ -130,6 +130,18 @@ def _as_lines(body: Grid, header: list[str] | None, plan: GridPlan) -> GridPlan 
     bracketed = bool(rows) and all(is_bracketed(row[0][:1] + row[-1][-1:]) for row in rows)
     bracketed = bracketed and not all(is_bracketed(cell) for row in rows for cell in row)
     return replace(plan, id_position=ids[0] if ids else None, dropped=(*ids, *dropped), bracketed=bracketed)
+
+
+def _holds_lists(column: Grid, reading: Reading) -> bool:
+    """Whether the cells of a single column are whole baskets."""
+    if reading.item_separator or list_separator(column.values, must_shrink=True) not in (None, " "):
+        return True
+    if reading.layout is None and (mark := list_separator(column.values)) not in (None, " "):
+        raise InputError(
+            f"each line is one cell, and some hold {mark!r}. If that separates items, pass "
+            f'`item_separator="{SEPARATOR_NAMES.get(str(mark), mark)}"`; if it is part of a name, pass `layout="basket"`.'
+        )
+    return False
 
 
 def _starts_with_count(rows: Rows) -> bool:

@@ -172,7 +172,7 @@ def _counts_the_others(column: Column, columns: Sequence[Column]) -> bool:
 
 def _runs_of_codes(column: Column) -> bool:
     codes = column.dense_codes()
-    grouped = np.count_nonzero(np.diff(codes)) + 1 == len(column.values)
+    grouped = np.count_nonzero(np.diff(codes)) + 1 == len(column.values) < column.height
     return grouped and not is_flag(column) and None not in map(code_prefix, column.values[:100])
 
 

@@ -19,8 +19,9 @@ _PREAMBLE = re.compile(rb'(?:(?:#[ #][^\r\n]*+|#|"?sep=(.)"?|[ \t]*+)(?:\r\n?|\n
 
 
 def sample_lines(data: bytes) -> list[str]:
+    """The first lines, with a NUL for each quoted value."""
     text = data[:SAMPLE_BYTES].decode(errors="ignore")
-    lines = re.split(r"\r\n?|\n", _QUOTED.sub("q", text) if '"' in text else text, maxsplit=SAMPLE_LINES)
+    lines = re.split(r"\r\n?|\n", _QUOTED.sub("\0", text) if '"' in text else text, maxsplit=SAMPLE_LINES)
     whole = (
         lines[:-1] if len(lines) > SAMPLE_LINES or (len(data) > SAMPLE_BYTES and len(lines) > 1) else lines
     )
@@ -59,6 +60,7 @@ def _separator(lines: list[str], head: bytes, reading: Reading) -> str:
     # One column of lists: a header that has no separator, over cells that are quoted or use another one.
     if not present:
         lists_in_quotes = re.search(rb'(?m)^"[^"\r\n]*[,;|][^"\r\n]*"\r?$', head[:SAMPLE_BYTES])
+        lists_in_quotes = lists_in_quotes if not any(re.search(r"\0 | \0", line) for line in lines) else None
         return "," if lists_in_quotes or not spaced or reading.layout in ("table", *TEXT_LAYOUTS) else " "
     even = [mark for mark in present if _evenness(lines, mark) >= 0.9 and 2 * reach[mark] > len(lines)]
     if even:

@@ -99,11 +99,9 @@ def grid_parts(blocks: Iterator[Block], dialect: Dialect) -> Iterator[Grid]:
 
 
 def ends_in_quotes(data: bytes) -> bool:
-    if (
-        b'"' not in data
-        or not np.count_nonzero(np.frombuffer(data, np.uint8) == _QUOTE) % 2
-        and _is_plain(data)
-    ):  # noqa: RUF021
+    if b'"' not in data or (
+        not np.count_nonzero(np.frombuffer(data, np.uint8) == _QUOTE) % 2 and _is_plain(data)
+    ):
         return False
     found = _OPEN_QUOTE.match(data)
     return found is not None and found.end() < len(data)

@@ -145,10 +145,10 @@ def _refuse_title_over_baskets(rows: Rows, lines: list[int]) -> None:
     if len(gaps) != 1 or gaps[0] > 3 or len(rows) - gaps[0] < 3:
         return
     above = [cell for row in rows[: gaps[0]] for cell in row if cell]
-    if any(" " in cell for cell in above) or len(above) > 2 * gaps[0]:
-        if set(above).isdisjoint(cell for row in rows[gaps[0] :] for cell in row):
-            raise InputError(
-                f"{listing(above)} may be a title or a basket. Pass `skip_rows={lines[gaps[0]] - 1}` to leave it "
-                "out, or `skip_rows=0` to keep it.",
-                line=lines[0],
-            )
+    is_wordy = any(" " in cell for cell in above) or len(above) > 2 * gaps[0]
+    if is_wordy and set(above).isdisjoint(cell for row in rows[gaps[0] :] for cell in row):
+        raise InputError(
+            f"{listing(above)} may be a title or a basket. Pass `skip_rows={lines[gaps[0]] - 1}` to leave "
+            "it out, or `skip_rows=0` to keep it.",
+            line=lines[0],
+        )

@@ -109,7 +109,11 @@ def read_workbook(stream: IO[bytes], sheet: str | None) -> Grid:
                 )
         content.seek(0)
         book = CalamineWorkbook.from_filelike(content)
-        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names if sheet in (None, name)}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False)
+            for name in book.sheet_names
+            if sheet in (None, name)
+        }
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"it is not a whole spreadsheet: {error}") from None
     filled = [each for each in sheets.values() if each.height] or list(sheets.values())[:1]

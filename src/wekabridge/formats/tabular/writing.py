@@ -6,6 +6,7 @@ import io
 import json
 import math
 import re
+import traceback
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import IO, Any
@@ -138,7 +139,8 @@ def _write_workbook(table: Any, stream: IO[bytes], header: bool) -> None:
             for column, name in enumerate(table.column_names if header else ()):
                 sheet.write_string(0, column, name)
             for line, row in enumerate(rows, int(header)):
-                for column, cell in enumerate(row):
+                # A row of empty cells would be taken for a blank line.
+                for column, cell in enumerate(row if row.count(None) < len(row) else "?" * len(row)):
                     if cell is None:
                         continue
                     if type(cell) is float and not math.isfinite(cell):
@@ -148,5 +150,6 @@ def _write_workbook(table: Any, stream: IO[bytes], header: bool) -> None:
                             f"{excerpt(cell)} is longer than a cell's {CELL_CHARACTERS:,} characters. Write CSV."
                         )
     except xlsxwriter.exceptions.FileCreateError as error:
+        traceback.clear_frames(error.args[0].__traceback__)  # closes its zip file now, while that still works
         raise error.args[0] from None
     stream.write(content.getbuffer())

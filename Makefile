@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+
+.PHONY: demo test lint benchmarks
+
+demo: .venv/core
+	$(BIN)/wekabridge check arff/shop.arff
+
+test: .venv/dev
+	$(BIN)/python -m pytest -n 2 --dist loadfile
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmarks: .venv/benchmarks
+	$(BIN)/python -m benchmarks $(SUITES)
+
+.venv/core: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -e .
+	touch $@
+
+.venv/dev .venv/benchmarks: .venv/%: .venv/core
+	$(BIN)/python -m pip install --quiet -e ".[$*]"
+	touch $@

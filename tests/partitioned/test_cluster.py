@@ -1,0 +1,185 @@
+import gzip
+import random
+
+import dask.bag
+import dask.dataframe
+import pandas as pd
+import psutil
+import pytest
+from distributed import WorkerPlugin
+
+import wekabridge as wb
+from tests import brute_force
+from wekabridge.partitioned.cluster import connected
+
+BASKETS = [[f"i{item}" for item in basket] for basket in brute_force.sparse_baskets(1, 6000, 80)]
+
+
+@pytest.fixture(scope="module")
+def client():
+    with connected(2) as own:
+        yield own
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("baskets")
+    wb.write_transactions(BASKETS, folder / "shuffled.csv")
+    wb.write_transactions(sorted(BASKETS), folder / "sorted.csv")
+    return folder
+
+
+def assert_same(client, data, local=None, mine=wb.mine_itemsets, partitions=5, **arguments):
+    arguments = arguments or {"min_count": 70}
+    expected = list(mine(data if local is None else local, **arguments))
+    assert list(mine(data, client=client, partitions=partitions, **arguments)) == expected
+    assert expected
+
+
+@pytest.mark.parametrize("order", ["shuffled", "sorted"])
+@pytest.mark.parametrize("partitions", [1, 2, 7, 50])
+def test_every_kind_equals_one_machine(client, files, order, partitions):
+    for kind, count, max_size in (
+        ("frequent", 70, None),
+        ("closed", 61, 3),
+        ("maximal", 90, None),
+        ("maximal", 3, 4),
+    ):
+        assert_same(
+            client,
+            files / f"{order}.csv",
+            partitions=partitions,
+            kind=kind,
+            min_count=count,
+            max_size=max_size,
+        )
+
+
+def test_rules_top_counts_and_checks(client, files):
+    path = files / "sorted.csv"
+    assert_same(client, path, top=40, min_size=2)
+    assert_same(client, path, mine=wb.mine_rules, min_support=0.01, min_lift=3)
+    assert_same(client, path, mine=wb.mine_rules, min_count=5, in_consequent="i0", not_in_antecedent="i1")
+    assert_same(client, path, mine=wb.mine_rules, top=10)
+    asked = [["i0", "i1"], ["none"], []]
+    assert wb.count_itemsets(path, asked, client=client).tolist() == [
+        brute_force.count(BASKETS, each) for each in asked
+    ]
+    rules = wb.mine_rules(path, min_count=70)
+    assert wb.check(path, rules, client=client, min_count=70).complete
+    assert len(wb.check(path, rules[1:], client=client, min_count=70).missing) == 1
+
+
+@pytest.mark.parametrize("name", ["shop.arff", "shop_sparse.arff", "shop.csv"])
+def test_wekas_output_is_checked_for_completeness(client, name):
+    run = wb.run_weka(f"arff/{name}", "-N 8 -T 1", engine="native")
+    for claim in (run, run.text):
+        report = wb.check(f"arff/{name}", claim, options=run.options, client=client, partitions=3)
+        assert (report.complete, str(report)) == (
+            True,
+            str(wb.check(f"arff/{name}", claim, options=run.options)),
+        )
+    assert not wb.check(f"arff/{name}", run.text, options=run.options.replace("8", "9"), client=client).ok
+
+
+@pytest.mark.parametrize(
+    ("name", "layout"),
+    [
+        ("b.arff", "basket"),
+        ("b.csv", "onehot"),
+        ("b.csv.gz", "basket"),
+        ("b.parquet", "basket"),
+        ("b.parquet", "long"),
+    ],
+)
+def test_other_files(client, tmp_path, name, layout):
+    wb.write_transactions([*BASKETS, *[[]] * ("gz" not in name)], tmp_path / name, layout=layout)
+    assert_same(client, tmp_path / name, min_support=0.01)
+
+
+def test_order_lines_of_one_basket_in_different_partitions(client, tmp_path):
+    lines = [(at, item) for at, basket in enumerate(BASKETS) for item in [*basket, basket[0]]]
+    random.Random(0).shuffle(lines)
+    frame = pd.DataFrame(lines, columns=["order", "item"])
+    frame.to_csv(tmp_path / "lines.csv", index=False)
+    assert_same(client, tmp_path / "lines.csv", BASKETS, partitions=9)
+    assert_same(client, dask.dataframe.from_pandas(frame, npartitions=4), BASKETS)
+    for part in range(3):
+        frame[part::3].to_csv(tmp_path / f"part{part}.csv", index=False)
+    assert_same(client, str(tmp_path / "part*.csv"), BASKETS)
+
+
+def test_a_bag(client):
+    assert_same(client, dask.bag.from_sequence(BASKETS, npartitions=6), BASKETS)
+
+
+def test_a_table_whose_labels_and_bins_depend_on_all_partitions(client, saved):
+    rows = [f"{'yes' if at < 500 else 'no'},{'ab'[at % 2]},{at if at % 7 else 'NA'}\n" for at in range(1000)]
+    assert_same(
+        client, saved("Title\n\nplay,kind,size\n" + "".join(rows)), partitions=10, min_count=5, bins="count:4"
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_quoted_line_breaks_and_late_accents(client, saved, encoding):
+    text = 'a,"two\nlines"\n' * 60_000 + "a,café\n" * 3
+    assert_same(client, saved(text.encode(encoding)), partitions=7, min_count=2)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_bad_row_gives_the_same_error(client, saved, pack):
+    rows = ["t,t,t,t,t"] * 250_000
+    rows[200_000] = rows[240_000] = "t,t,x,t,t"
+    header = "@relation r\n" + "".join(f"@attribute a{at} {{t}}\n" for at in range(5)) + "@data\n"
+    path, errors = saved(pack((header + "\n".join(rows)).encode()), "bad.arff"), []
+    for arguments in ({}, {"client": client, "partitions": 6}):
+        with pytest.raises(wb.InputError, match="line 200008") as error:
+            wb.mine_itemsets(path, min_count=1, **arguments)
+        errors.append(str(error.value))
+    assert errors[0] == errors[1]
+
+
+def test_too_many_candidates_are_refused(client, saved):
+    with pytest.raises(wb.LimitError, match="candidate"):
+        wb.mine_itemsets(saved(",".join(map(str, range(40)))), min_count=1, kind="closed", client=client)
+
+
+def test_a_sorted_file_with_a_tiny_dense_tail_does_not_blow_up(client, saved):
+    text = "a,b\n" * 20_000 + ",".join(f"x{at}" for at in range(60)) + "\n"
+    assert_same(
+        client, saved(text + "".join(f"x{at}\n" * 70 for at in range(60))), partitions=50, min_count=65
+    )
+
+
+def test_a_worker_killed_in_the_middle_costs_only_time(client, files, tmp_path):
+    class KillOnce(WorkerPlugin):
+        def transition(self, key, start, finish, **more):
+            if str(key).startswith("mine") and finish == "executing" and not (tmp_path / "killed").exists():
+                (tmp_path / "killed").touch()
+                psutil.Process().kill()
+
+    client.register_plugin(KillOnce(), name="kill")
+    assert_same(client, files / "sorted.csv", partitions=10)
+    client.unregister_worker_plugin("kill")
+    assert (tmp_path / "killed").exists()
+
+
+def test_our_cluster_listens_on_loopback_only(client):
+    processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    listening = {
+        each.laddr.ip
+        for process in processes
+        for each in process.net_connections()
+        if each.status == "LISTEN"
+    }
+    assert listening == {"127.0.0.1"}
+
+
+def test_the_command_takes_a_scheduler_or_workers(client, cli, files):
+    words = ("itemsets", files / "sorted.csv", "--min-count", 200, "--format", "text")
+    expected = cli(*words)[1]
+    assert (
+        cli(*words, "--scheduler", client.scheduler.address)[:2]
+        == cli(*words, "--workers", 1)[:2]
+        == (0, expected)
+    )
