@@ -7,7 +7,12 @@ import pytest
 import wekabridge as wb
 
 SUFFIXES = [".csv", ".tsv", ".json", ".parquet", ".xlsx", ".csv.gz"]
-NAMES = [["=1+1", 'a,"b"', "🍕\n", "007", "NA"], [1, 2, 30, 4, 5], [1, "1", "x", 2.5, "y"]]
+NAMES = [
+    ["=1+1", 'a,"b"', "🍕\n", "007", "NA"],
+    [1, 2, 30, 4, 5],
+    [1, "1", "x", 2.5, "y"],
+    [f"2024-03-0{day}" for day in range(1, 6)],
+]
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

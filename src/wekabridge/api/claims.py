@@ -236,6 +236,6 @@ def _loaded(claim: Any) -> Any:
         content = Content(claim, stream, Reading(header=True))
         if content.format in ("text", "arff") and not _RULE_TABLE.match(content.head.data[:4000]):
             return decoded_text(content.blocks)
-        from wekabridge.formats.results import frame_of_content
+        from wekabridge.formats.saved_results import frame_of_content
 
         return frame_of_content(content)

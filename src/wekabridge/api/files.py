@@ -166,7 +166,7 @@ def read_results(source: Source) -> Itemsets | Rules:
     >>> read_results(io.StringIO("itemsets,count,baskets\\n[7],1,2\\n"))[0]
     Itemset(items=frozenset({7}), count=1, support=0.5)
     """
-    from wekabridge.formats.results import read_result
+    from wekabridge.formats.saved_results import read_result
 
     return read_result(source)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -22,6 +24,9 @@ def main(words: Sequence[str] | None = None) -> int:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if words is None and threading.current_thread() is threading.main_thread():
+        # Collections during the imports and at exit would take a fifth of a short command's time.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts and the JVM are cleaned up
     from wekabridge.cli import commands
 

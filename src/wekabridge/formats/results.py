@@ -1,29 +1,21 @@
-"""Itemsets and rules as files. Every row carries its counts, so a saved result loads again whole.
+"""Saving itemsets and rules. Every row carries its counts, so a saved result loads again whole.
 
 In CSV and xlsx a set is a JSON array. That is lossless, and a cell that starts with [ is never a formula.
 """
 
 from __future__ import annotations
 
-import ast
 import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
 
-from wekabridge.errors import InputError, excerpt, listing
-from wekabridge.formats.loading import Content
-from wekabridge.formats.options import Reading
-from wekabridge.formats.sources import Source, decoded_text, opened
-from wekabridge.formats.tabular.tables import read_parquet
 from wekabridge.model.display import set_texts
-from wekabridge.model.item_lists import encode_lists
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.ragged import Ragged
-from wekabridge.model.rules import REPORTED, Rules
+from wekabridge.model.rules import Rules
 from wekabridge.model.texts import (
     Pieces,
     Texts,
@@ -35,7 +27,6 @@ from wekabridge.model.texts import (
     texts_from,
     whole_text,
 )  # fmt: skip
-from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import map_lazily
@@ -43,7 +34,6 @@ from wekabridge.runtime.threads import map_lazily
 RESULT_SUFFIXES = (".csv", ".tsv", ".json", ".parquet", ".xlsx")
 FORMAT_VERSION = 1
 ROWS_AT_ONCE = 20_000
-_ANNOTATIONS = (REPORTED, "original_", "p_value", "adjusted_p_value")
 Result = Itemsets | Rules
 
 
@@ -152,118 +142,3 @@ def plain_text(itemsets: Itemsets) -> str:
         "\n",
     )
     return f"{whole_text(lines)}Number of {itemsets.kind} itemsets: {len(itemsets)}"
-
-
-def parse_set(cell: str) -> list[Any] | None:
-    """The items of `["a", "b"]` or `frozenset({'a', 'b'})`; None for any other text."""
-    spelled = cell.strip()
-    if spelled.startswith("frozenset("):
-        spelled = re.sub(
-            r"np\.\w+\(('(?:[^'\\]|\\.)*'|[^()']*)\)", r"\1", spelled.removeprefix("frozenset").strip()
-        )
-    elif not spelled.startswith(("[", "(", "{'", '{"')):
-        return None
-    for parse in (json.loads, ast.literal_eval):
-        try:
-            return list(parse(spelled))
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            continue
-    return None
-
-
-def frame_of_content(content: Content) -> Any:
-    """A saved table of results as a DataFrame, from any of the formats."""
-    import pandas as pd
-
-    if content.format == "parquet":
-        return read_parquet(content.stream).to_pandas()
-    if (
-        content.head.data.lstrip()[:1] in (b"{", b"[")
-        and content.format == "text"
-        and b"} => {" not in content.head.data[:200]
-    ):
-        try:
-            document = json.loads(decoded_text(content.blocks))
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"it is not whole JSON: {error}.") from None
-        if isinstance(document, dict) and document.get("version", 1) != FORMAT_VERSION:
-            raise InputError(f"it has format version {document['version']}, which needs a newer wekabridge.")
-        is_itemsets = isinstance(document, dict) and "itemsets" in document
-        rows = (
-            document.get("itemsets" if is_itemsets else "rules") if isinstance(document, dict) else document
-        )
-        if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows[:1]):
-            raise InputError("this JSON holds no list of rules or itemsets.")
-        return (
-            pd.DataFrame(rows)
-            if rows
-            else pd.DataFrame(columns=["itemsets"] if is_itemsets else ["antecedents"])
-        )
-    columns = {}
-    for column in content.table().columns:
-        values = (
-            np.append(column.values, None) if column.numbers is None else np.append(column.numbers, np.nan)
-        )
-        columns[column.name] = pd.Series(values[column.codes], dtype=values.dtype)
-    return pd.DataFrame(columns)
-
-
-def read_result(source: Source) -> Result:
-    with opened(source) as stream:
-        frame = frame_of_content(Content(source, stream, Reading(header=True)))
-        sides = ["itemsets"] if "itemsets" in frame else ["antecedents", "consequents"]
-        counts = ["count", "baskets", *(["antecedent_count", "consequent_count"] if len(sides) == 2 else [])]
-        if sides[0] not in frame or (len(frame) and not {*sides, *counts} <= set(frame.columns)):
-            raise InputError(
-                f"it is not a result that wekabridge saved: its columns are {listing(list(frame.columns))}. "
-                "To verify another tool's rules, use check."
-            )
-        frame = frame.reindex(columns=list(dict.fromkeys([*frame.columns, *sides, *counts])))
-        numbers = {name: _whole_numbers(frame, name) for name in counts}
-        sets, vocabulary = _sets(np.concatenate([frame[side].to_numpy(object) for side in sides]))
-    shared: dict[str, Any] = {
-        "counts": numbers["count"],
-        "n": int(numbers["baskets"].max(initial=1)),
-        "vocabulary": vocabulary,
-    }
-    shared["annotations"] = {
-        name: frame[name].to_numpy(float) for name in frame if name.startswith(_ANNOTATIONS)
-    }
-    if len(sides) == 1:
-        return Itemsets(sets=sets, kind=next(iter(frame.get("kind", ())), "frequent"), **shared)
-    return Rules.from_sides(
-        sets.between(0, len(frame)), sets.between(len(frame), len(sets)), **shared,
-        antecedent_counts=numbers["antecedent_count"], consequent_counts=numbers["consequent_count"],
-        searched_items=int(next(iter(frame.get("distinct_items", ())), 0)),
-    )  # fmt: skip
-
-
-def _whole_numbers(frame: Any, name: str) -> Array:
-    import pandas as pd
-
-    values = pd.to_numeric(frame[name], errors="coerce").to_numpy(float)
-    if len(bad := np.flatnonzero(~(values >= 0) | (values != np.rint(values)))):
-        raise InputError(
-            f"row {bad[0] + 1} has {excerpt(frame[name].iloc[bad[0]])} for {name}, which is not a count."
-        )
-    return values.astype(np.int64)
-
-
-def _sets(cells: Array) -> tuple[Ragged, Vocabulary]:
-    import pandas as pd
-
-    codes, lists = np.arange(len(cells)), cells.tolist()
-    if len(cells) and isinstance(cells[0], str):
-        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-        try:
-            lists = json.loads(f"[{','.join(distinct)}]")
-        except (ValueError, TypeError):
-            lists = []
-        if len(lists) != len(distinct):
-            bad = next(
-                (cell for cell in distinct if not isinstance(cell, str) or parse_set(cell) is None),
-                distinct[0],
-            )
-            raise InputError(f'{excerpt(bad)} is not a set of items such as ["milk","bread"].')
-    baskets = Transactions.from_codes(*encode_lists(lists))
-    return baskets.rows.take(codes), baskets.vocabulary

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -12,12 +13,12 @@ from wekabridge.mining import rule_kernel as core
 from wekabridge.mining.itemsets import mine, mine_top, no_support_note
 from wekabridge.mining.requests import Budget, Request, Source
 from wekabridge.model.itemsets import Itemsets
-from wekabridge.model.ragged import Ragged
+from wekabridge.model.ragged import Ragged, looked_up
 from wekabridge.model.rules import Rules
 from wekabridge.model.set_index import SetIndex
 from wekabridge.model.vocabulary import inverse
 from wekabridge.runtime.kernels import Array
-from wekabridge.runtime.threads import progress
+from wekabridge.runtime.threads import map_lazily, progress
 
 BATCH = 32_768
 ANY_SIZE = 2**31
@@ -81,13 +82,19 @@ def rules_from(
     if len(shape.required):
         wanted &= sets.row_sums(itemsets.vocabulary.mask(shape.required)) == len(np.unique(shape.required))
     sets, counts = sets.take(np.flatnonzero(wanted)), itemsets.counts[wanted].astype(np.int64)
+
+    def passing(batch: Array) -> Array:
+        a, b = splitter.counts.take(batch[0]), splitter.counts.take(batch[1])
+        kept = (a >= 0) & (b >= 0) & shape.keep(a, b, counts.take(batch[2]), itemsets.n)
+        budget.spend(int(np.count_nonzero(kept)))
+        return batch if kept.all() else batch.compress(kept, axis=1)
+
     while True:
-        budget, batches = Budget(request, "rules"), [np.zeros((3, 0), np.int32)]
-        for batch in splitter.batches(sets, counts, shape, len(itemsets.vocabulary), budget):
-            a, b = splitter.counts[batch[0]], splitter.counts[batch[1]]
-            kept = (a >= 0) & (b >= 0) & shape.keep(a, b, counts[batch[2]], itemsets.n)
-            batches.append(batch.compress(kept, axis=1))
-            budget.spend(batches[-1].shape[1])
+        budget = Budget(request, "rules")
+        # Other threads test one batch while this one makes the next.
+        batches = list(
+            map_lazily(passing, splitter.batches(sets, counts, shape, len(itemsets.vocabulary), budget))
+        )
         missing = np.flatnonzero(splitter.counts == core.WANTED)
         if not len(missing):
             break
@@ -102,11 +109,18 @@ def rules_from(
     used[left] = used[right] = True
     nodes = np.flatnonzero(used)
     place = inverse(nodes, len(used))
+    columns = {
+        "antecedents": (place, left), "consequents": (place, right), "counts": (counts, rows),
+        "antecedent_counts": (splitter.counts, left), "consequent_counts": (splitter.counts, right),
+    }  # fmt: skip
+    fields: dict[str, Any] = {name: looked_up(*pair) for name, pair in columns.items()}
     return Rules(
-        sides=splitter.index.sets(nodes), antecedents=place.take(left), consequents=place.take(right),
-        antecedent_counts=splitter.counts.take(left), consequent_counts=splitter.counts.take(right),
-        counts=counts.take(rows), n=itemsets.n, vocabulary=itemsets.vocabulary, source=itemsets.source,
-    )  # fmt: skip
+        sides=splitter.index.sets(nodes),
+        n=itemsets.n,
+        vocabulary=itemsets.vocabulary,
+        source=itemsets.source,
+        **fields,
+    )
 
 
 class _Splitter:
@@ -123,13 +137,12 @@ class _Splitter:
     ) -> Iterator[Array]:
         index, longest = self.index, int(sets.sizes.max(initial=0))
         state, stack = np.array([0, -1, index.size, 0]), np.zeros((longest + 1, 4), np.int64)
-        out = np.empty((3, BATCH), np.int32)
         sizes, roles = np.array([*shape.antecedent_sizes, *shape.consequent_sizes]), shape.roles(width)
         floor = float(shape.min_confidence) * (1 - 1e-12)  # never prunes a rule that is exactly on it
         status, known = core.PAUSED, index.size
         with progress(len(sets), "making rules") as advance:
             while status != core.DONE:
-                row = int(state[core.ROW])
+                row, out = int(state[core.ROW]), np.empty((3, BATCH), np.int32)
                 status = core.split_itemsets(
                     sets.indptr, sets.indices, counts, roles, floor, sizes,
                     index.table, index.edges, self.counts, state, stack, out,

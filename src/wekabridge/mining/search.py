@@ -14,10 +14,10 @@ from wekabridge.model.ragged import Ragged, frozen, offsets
 from wekabridge.model.vocabulary import inverse
 from wekabridge.runtime.intrinsics import LANES
 from wekabridge.runtime.kernels import Array, aligned_empty, grown
-from wekabridge.runtime.threads import map_all, map_lazily, progress, spans, thread_count
+from wekabridge.runtime.threads import map_all, progress, spans, thread_count
 
 TASKS_PER_THREAD = 24
-SMALL_JOB = 2_000  # entries; below this, threads cost more than they save
+TASK_ENTRIES, DENSE_TASK_ENTRIES = 5_000, 1_000  # a smaller task costs more to hand over than to do
 
 
 @dataclass(frozen=True)
@@ -57,18 +57,16 @@ def _explored(root: _Root, request: Request) -> list[_Tree]:
         if not hasattr(workspaces, "own"):
             workspaces.own = _Workspace(root, request, budget)
         tree: _Tree = workspaces.own.explore(*span)
+        advance(1)
         return tree
 
     # The rarest items head the largest trees, so they start first.
-    tasks, trees = _tasks(root.counts)[::-1], []
+    tasks = _tasks(root)[::-1]
     try:
         with progress(len(tasks), "mining") as advance:
-            for tree in map_lazily(explore, tasks, ahead=len(tasks)):
-                trees.append(tree)
-                advance(1)
+            return map_all(explore, tasks)[::-1]
     finally:
         budget.cancelled = True
-    return trees[::-1]
 
 
 def _build_root(rows: Ragged, rank_of: Array, counts: Array) -> _Root:
@@ -89,13 +87,16 @@ def _build_root(rows: Ragged, rank_of: Array, counts: Array) -> _Root:
     return _Root(ranked, ranked.transposed(size), frozen([], np.int64), 0, counts, len(rows))
 
 
-def _tasks(counts: Array) -> list[tuple[int, int]]:
-    if counts.sum() < SMALL_JOB:
-        return [(0, len(counts))]
-    pieces = max(TASKS_PER_THREAD * thread_count(), int(counts.sum()) // 200_000)
-    cost = offsets(counts + int(counts.mean()))
-    cuts = np.unique(np.searchsorted(cost, np.linspace(0, cost[-1], pieces + 1))).tolist()
-    return list(pairwise(cuts))
+def _tasks(root: _Root) -> list[tuple[int, int]]:
+    """Runs of ranks. In dense data one item can head much of the search, so the runs are short."""
+    counts, entries = root.counts, int(root.counts.sum())
+    dense = entries > len(counts) * root.baskets // 5
+    pieces = min(
+        TASKS_PER_THREAD * thread_count(), entries // (DENSE_TASK_ENTRIES if dense else TASK_ENTRIES)
+    )
+    cost = offsets(counts + entries // len(counts))
+    cuts = np.searchsorted(cost, np.linspace(0, cost[-1], max(pieces, entries // 200_000, 1) + 1))
+    return list(pairwise(np.unique(cuts).tolist()))
 
 
 class _Workspace:
@@ -112,7 +113,7 @@ class _Workspace:
         self.state = np.zeros(core.STATE_FIELDS, np.int64)
         self.scratch = (
             np.empty(size + 1, np.int32), np.zeros(size, np.int64),
-            np.empty(size + 1, np.int32), np.full(size, -1, np.int32),
+            np.empty(size + 1, np.int32), np.full(size, -1, np.int32), np.empty(size, np.int64),
         )  # fmt: skip
         self.arenas = {
             core.NEED_FRAMES: np.zeros(32 * core.FRAME_FIELDS, np.int64),
@@ -145,9 +146,7 @@ class _Workspace:
                 self.out_capacity = max(min(8 * self.out_capacity, 1 << 24), int(state[core.NEEDED]))
                 arenas[status] = grown(arenas[status], self.out_capacity, state[core.FILLED])
             elif status in arenas:
-                arenas[status] = grown(
-                    arenas[status], 0 if status == core.NEED_FRAMES else state[core.NEEDED]
-                )
+                arenas[status] = grown(arenas[status], state[core.NEEDED])
         out, filled = arenas[core.NEED_OUT], state[core.FILLED]
         arenas[core.NEED_OUT] = out[filled:]
         return _Tree(out[:filled], sets, items)

@@ -15,7 +15,15 @@ from __future__ import annotations
 import numpy as np
 
 from wekabridge.model.ragged import shell_sort
-from wekabridge.runtime.intrinsics import LANES, bit, copy_vector, intersect, prefetch
+from wekabridge.runtime.intrinsics import (
+    LANES,
+    bit,
+    copy_vector,
+    count_common,
+    intersect,
+    lies_within,
+    prefetch,
+)
 from wekabridge.runtime.kernels import Array, helper, kernel
 
 FREQUENT, CLOSED, MAXIMAL = range(3)
@@ -32,6 +40,7 @@ STATE_FIELDS = 7
 
 WORK_BETWEEN_PAUSES = 30_000_000
 LOOK_AHEAD = 8
+NARROW_WORDS, FEW_CANDIDATES = 16, 4
 
 
 @helper
@@ -151,25 +160,120 @@ def _project_to_rows(
 
 
 @helper
-def _extends_to_all(
-    longs: Array, bits: Array, homes: int, candidates: int, spare: int, words: int, least: int
-) -> int:
-    """The count of a frame's prefix with all its candidates, left in the spare bitset; 0 if infrequent."""
-    count = 0
-    above = longs[homes + candidates - 1]
-    for candidate in range(candidates - 1, -1, -1):
+def _list_holders(longs: Array, ints: Array, counts: int, size: int, rows_at: int, rows: int, at: int) -> int:
+    """For each item of a frame of rows, list the rows that hold it, from `ints[at]` on."""
+    homes = counts + size
+    for item in range(size):
+        at += longs[counts + item]
+        longs[homes + item] = at
+    for line in range(rows - 1, -1, -1):
+        for position in range(longs[np.uint64(rows_at + line)], longs[np.uint64(rows_at + line + 1)]):
+            cursor = np.uint64(homes + ints[np.uint64(position)])
+            longs[cursor] -= 1
+            ints[np.uint64(longs[cursor])] = line
+    return at
+
+
+@helper
+def _put_in_order(found: Array, kept: int, below: int, tally: Array, least: int) -> None:
+    if kept * 24 > below:
+        kept = 0
+        for other in range(below):
+            found[np.uint64(kept)] = other
+            kept += tally[np.uint64(other)] >= least
+    else:
+        shell_sort(found, 0, kept)
+
+
+@helper
+def _is_shut(source: Array, longs: Array, homes: int, chosen: int, size: int, words: int) -> bool:
+    """Whether a passed-over item is in every basket of the chosen one. One word rules most of them out."""
+    home, word = longs[homes + chosen], 0
+    while source[np.uint64(home + word)] == 0:
+        word += 1
+    probe = source[np.uint64(home + word)]
+    for other in range(chosen + 1, size):
+        other_home = longs[np.uint64(homes + other)]
+        if probe & ~source[np.uint64(other_home + word)] == 0 and lies_within(
+            source, home, other_home, words
+        ):
+            return True
+    return False
+
+
+@helper
+def _intersect_items(
+    frame: Array, kind: int, copying: bool, min_count: int, source: Array, at_root: bool,
+    longs: Array, bits: Array, stamp: int, tally: Array, found: Array, home_of: Array,
+) -> int:  # fmt: skip
+    """What `_tally_rows` does, for a frame of bitsets. Returns -1 when the branch yields nothing."""
+    size, chosen, words, top = frame[SIZE], frame[NEXT], frame[WORDS], frame[BITS_TOP]
+    counts, homes = frame[ITEMS_AT] + size, frame[ITEMS_AT] + 2 * size
+    support, home = longs[counts + chosen], longs[homes + chosen]
+    if kind != FREQUENT and _is_shut(source, longs, homes, chosen, size, words):
+        return -1
+    kept = 0
+    growing = False
+    for other in range(chosen):
+        other_home = longs[np.uint64(homes + other)]
+        home_of[np.uint64(other)] = top + other * words
+        if copying and longs[np.uint64(counts + other)] == frame[SUPPORT]:
+            count = support
+        elif kind == FREQUENT and chosen == 1:  # a leaf, whose baskets nobody asks for
+            count = count_common(source, home, other_home, words)
+        else:
+            count = intersect(bits, top + other * words, source, home, other_home, words)
+        tally[np.uint64(other)], found[np.uint64(kept)] = stamp + count, other
+        kept += count >= min_count
+        growing |= (count >= min_count) & (count < support)
+    if kind == FREQUENT or (kind == CLOSED and not growing):
+        return kept
+    # For closed sets a passed-over item is only ever probed, and its present bitset will do for that.
+    only_probed = kind == CLOSED and not at_root
+    worth_sifting = words <= NARROW_WORDS and kept >= FEW_CANDIDATES
+    for other in range(chosen + 1, size):
+        other_home = longs[np.uint64(homes + other)]
+        home_of[np.uint64(other)] = other_home if only_probed else top + other * words
+        if only_probed and not worth_sifting:
+            count = support - 1
+        elif only_probed:
+            count = count_common(source, home, other_home, words)
+        else:
+            count = intersect(bits, top + other * words, source, home, other_home, words)
+        if not growing and count >= min_count:
+            return -1
+        tally[np.uint64(other)], found[np.uint64(kept)] = stamp + count, other
+        kept += count >= min_count
+    return kept
+
+
+@helper
+def _look_ahead(frame: Array, longs: Array, bits: Array, min_count: int) -> int:
+    """The count of a frame's prefix with all its candidates: 0 if that is infrequent, -1 if not maximal."""
+    homes, spare, words = frame[ITEMS_AT] + 2 * frame[SIZE], frame[BITS_TOP], frame[WORDS]
+    above, count = longs[homes + frame[CANDIDATES] - 1], 0
+    for candidate in range(frame[CANDIDATES] - 1, -1, -1):
         count = intersect(bits, spare, bits, above, longs[homes + candidate], words)
-        if count < least:
+        if count < min_count:
             return 0
         above = spare
+    for other in range(frame[CANDIDATES], frame[SIZE]):
+        if count_common(bits, spare, longs[homes + other], words) >= min_count:
+            return -1
     return count
+
+
+@helper
+def _lacks(state: Array, array: Array, needed: int) -> bool:
+    state[NEEDED] = needed
+    return needed > len(array)
 
 
 @kernel
 def search(
     root_starts: Array, root_items: Array, root_holders: Array, root_bits: Array,
     kind: int, min_count: int, min_size: int, max_size: int, most_doublings: int,
-    state: Array, frames: Array, path: Array, tally: Array, found: Array, local: Array,
+    state: Array, frames: Array, path: Array, tally: Array, found: Array, local: Array, home_of: Array,
     longs: Array, ints: Array, bits: Array, out: Array,
 ) -> int:  # fmt: skip
     """Expand the root's candidates from NEXT on. Returns why it stopped; nothing changes before a NEED_."""
@@ -177,201 +281,129 @@ def search(
     work = 0
     while work < WORK_BETWEEN_PAUSES:
         depth = state[DEPTH]
-        frame = depth * FRAME_FIELDS
-        chosen = frames[frame + NEXT]
-        if chosen >= frames[frame + CANDIDATES]:
+        frame = frames[np.uint64(depth * FRAME_FIELDS) :]
+        chosen, size, words, length = frame[NEXT], frame[SIZE], frame[WORDS], frame[PREFIX] + 1
+        if chosen >= frame[CANDIDATES]:
             if depth == 0:
                 return DONE
             state[DEPTH] = depth - 1
             continue
-        size, prefix, words = frames[frame + SIZE], frames[frame + PREFIX], frames[frame + WORDS]
-        ranks = frames[frame + ITEMS_AT]
-        counts, homes = ranks + size, ranks + 2 * size
-        support = longs[counts + chosen]
-        if prefix + 1 + chosen < min_size:
-            frames[frame + NEXT] = chosen + 1
+        if length + chosen < min_size:
+            frame[NEXT] += 1
             continue
-        path[prefix] = longs[ranks + chosen]
-        state[WRITTEN] = min(state[WRITTEN], prefix)
-        length = prefix + 1
-        repeats = copying and depth > 0 and support == frames[frame + SUPPORT]
-        before = state[FILLED]
-        state[NEEDED] = (
-            before + 3 * (length + chosen + 1) + (before - frames[frame + OUT_AT] if repeats else 0)
-        )
-        if state[NEEDED] > len(out):
+
+        # Extend the prefix by the chosen item. Leaves and copies need no look at the baskets.
+        ranks = frame[ITEMS_AT]
+        support = longs[ranks + size + chosen]
+        path[length - 1], state[WRITTEN] = longs[ranks + chosen], min(state[WRITTEN], length - 1)
+        repeats, before = copying and depth > 0 and support == frame[SUPPORT], state[FILLED]
+        if _lacks(state, out, before + 3 * (length + chosen + 1) + (before - frame[OUT_AT]) * repeats):
             return NEED_OUT
         if repeats or (kind == FREQUENT and (chosen == 0 or length == max_size)):
             if length >= min_size:
                 _emit(out, state, path, length, support)
             if repeats:
-                _repeat_with_item(out, state, frames[frame + OUT_AT], before, max_size)
+                _repeat_with_item(out, state, frame[OUT_AT], before, max_size)
             work += 8 + state[FILLED] - before
-            frames[frame + NEXT] = chosen + 1
+            frame[NEXT] += 1
             continue
-
         below = chosen if kind == FREQUENT else size
-        longs_top, ints_top, bits_top = (
-            frames[frame + LONGS_TOP],
-            frames[frame + INTS_TOP],
-            frames[frame + BITS_TOP],
-        )
-        if frame + 2 * FRAME_FIELDS > len(frames):
+        if _lacks(state, frames, (depth + 2) * FRAME_FIELDS):
             return NEED_FRAMES
-        state[NEEDED] = longs_top + 3 * below + 4 + (0 if words else support)
-        if state[NEEDED] > len(longs):
+        if _lacks(state, longs, frame[LONGS_TOP] + 3 * below + 4 + (0 if words else support)):
             return NEED_LONGS
+        if _lacks(state, bits, frame[BITS_TOP] + (below + 3) * words):
+            return NEED_BITS
 
-        # Find the items that are frequent beside the longer prefix: `found` gets their places, ascending.
-        starts = root_starts if depth == 0 else longs[frames[frame + ROWS_AT] :]
+        # List in `found`, ascending, the frame's items that are frequent beside the longer prefix.
+        starts = root_starts if depth == 0 else longs[frame[ROWS_AT] :]
         items = root_items if depth == 0 else ints
-        home = longs[homes + chosen]
         rows = root_holders if depth == 0 else ints
         stamp = state[STAMP]
-        state[STAMP] = stamp + support + 1
-        kept = 0
-        shut = False
+        state[STAMP] += support + 1
         if words:
-            state[NEEDED] = bits_top + (below + 2) * words
-            if state[NEEDED] > len(bits):
-                return NEED_BITS
             source = root_bits if depth == 0 else bits
-            # Backwards, so that a passed-over item that shuts the branch is met first.
-            for other in range(below - 1, -1, -1):
-                if copying and longs[np.uint64(counts + other)] == frames[frame + SUPPORT]:
-                    count = support
-                else:
-                    other_home = longs[np.uint64(homes + other)]
-                    count = intersect(bits, bits_top + kept * words, source, home, other_home, words)
-                if count == support and other > chosen:
-                    shut = True
-                    break
-                tally[np.uint64(other)] = stamp + count
-                found[np.uint64(below - 1 - kept)] = other
-                kept += count >= min_count
-            places = found[below - kept : below]
+            kept = _intersect_items(
+                frame, kind, copying, min_count, source, depth == 0, longs, bits, stamp, tally, found, home_of
+            )
             work += below * words // 4 + 8
         else:
-            rows = rows[home : home + support]
+            rows = rows[longs[ranks + 2 * size + chosen] :][:support]
             kept, walked = _tally_rows(starts, items, rows, below, stamp, min_count, tally, found)
+            _put_in_order(found, kept, below, tally, stamp + min_count)
             work += 4 * walked
-            if kept * 24 > below:
-                kept = 0
-                for other in range(below):
-                    found[np.uint64(kept)] = other
-                    kept += tally[np.uint64(other)] >= stamp + min_count
-            else:
-                shell_sort(found, 0, kept)
-            places = found[:kept]
 
         # Sort them into the closure, the candidates and the passed-over items.
         members = candidates = entries = perfect = 0
-        for place in range(0 if shut else kept):
-            other = places[np.uint64(place)]
+        shut = kept < 0
+        for place in range(kept):
+            other = found[np.uint64(place)]
             count = tally[np.uint32(other)] - stamp
-            if count == support:
-                perfect += 1
-                if kind != FREQUENT:
-                    shut |= other > chosen
-                    path[length] = longs[ranks + other]
-                    length += other < chosen
-                    continue
-            places[np.uint64(members)] = other
-            if words:
-                local[np.uint32(other)] = kept - 1 - place
-            members += 1
-            candidates += other < chosen
-            entries += count
+            perfect += count == support
+            if count == support and kind != FREQUENT:
+                shut |= other > chosen
+                path[length] = longs[ranks + other]
+                length += other < chosen
+            else:
+                found[np.uint64(members)] = other
+                members, candidates, entries = members + 1, candidates + (other < chosen), entries + count
         if copying and min(perfect, max_size - length) > most_doublings:
             return TOO_MANY
         deeper = not shut and candidates > 0 and length < max_size and length + candidates >= min_size
-
         child_words = words
         if deeper and not words:
-            child_words = (support + 64 * LANES - 1) // (64 * LANES) * LANES
-            if not prefers_bits(support, members, entries):
-                child_words = 0
-            state[NEEDED] = bits_top + (members + 3) * child_words
-            if state[NEEDED] > len(bits):
+            if prefers_bits(support, members, entries):
+                child_words = (support + 64 * LANES - 1) // (64 * LANES) * LANES
+            if _lacks(state, bits, frame[BITS_TOP] + (members + 3) * child_words):
                 return NEED_BITS
-            state[NEEDED] = ints_top + (0 if child_words else 2 * entries + 1)
-            if state[NEEDED] > len(ints):
+            if _lacks(state, ints, frame[INTS_TOP] + (0 if child_words else 2 * entries + 1)):
                 return NEED_INTS
-
-        frames[frame + NEXT] = chosen + 1
+        frame[NEXT] += 1
         if not shut and min_size <= length <= max_size and (kind != MAXIMAL or members == 0):
             _emit(out, state, path, length, support)
-
-        child_homes = longs_top + 2 * members
-        rows_at = child_homes + members + 1
-        for member in range(members if deeper or words else 0):
-            other = places[np.uint64(member)]
-            longs[np.uint64(longs_top + member)] = longs[np.uint64(ranks + other)]
-            longs[np.uint64(longs_top + members + member)] = tally[np.uint32(other)] - stamp
-            slot = local[np.uint32(other)] if words else member + 1
-            longs[np.uint64(child_homes + member)] = bits_top + slot * child_words
-            local[np.uint32(other)] = -1 if words else member
         if not deeper:
             continue
 
-        if words:
-            bits_top += kept * words
-        else:
-            # A lone candidate of a frequent set is a leaf, whose baskets nobody asks for.
-            needs_baskets = kind != FREQUENT or (members > 1 and length + 1 < max_size)
-            if needs_baskets and child_words:
-                for word in range(bits_top, bits_top + (members + 1) * child_words):
+        # Build the next frame.
+        child, at, bits_at = frame[FRAME_FIELDS:], frame[LONGS_TOP], frame[BITS_TOP]
+        child[SIZE], child[CANDIDATES], child[NEXT], child[WORDS] = members, candidates, 0, child_words
+        child[SUPPORT], child[PREFIX], child[OUT_AT] = support, length, state[FILLED]
+        child[ITEMS_AT], child[ROWS_AT] = at, at + 3 * members
+        child[LONGS_TOP] = child[ROWS_AT] + (0 if child_words else support + 1)
+        child[INTS_TOP], child[BITS_TOP] = (
+            frame[INTS_TOP],
+            bits_at + (below if words else members + 1) * child_words,
+        )
+        for member in range(members):
+            other = np.uint32(found[np.uint64(member)])
+            longs[np.uint64(at + member)] = longs[np.uint64(ranks + other)]
+            longs[np.uint64(at + members + member)] = tally[other] - stamp
+            projected = bits_at + (member + 1) * child_words
+            longs[np.uint64(at + 2 * members + member)] = home_of[other] if words else projected
+            local[other] = -1 if words else member
+        if not words:
+            only_leaves = kind == FREQUENT and (members == 1 or length + 1 == max_size)
+            if child_words and not only_leaves:
+                for word in range(bits_at, bits_at + (members + 1) * child_words):
                     bits[np.uint64(word)] = 0
-                _project_to_bits(starts, items, rows, below, local, bits, bits_top + child_words, child_words)
-                bits_top += (members + 1) * child_words
-            elif needs_baskets:
-                ints_top = _project_to_rows(starts, items, rows, below, local, longs, rows_at, ints, ints_top)
-                for member in range(members):
-                    ints_top += longs[longs_top + members + member]
-                    longs[child_homes + member] = ints_top
-                for line in range(support - 1, -1, -1):
-                    for position in range(
-                        longs[np.uint64(rows_at + line)], longs[np.uint64(rows_at + line + 1)]
-                    ):
-                        cursor = np.uint64(child_homes + ints[np.uint64(position)])
-                        longs[cursor] -= 1
-                        ints[np.uint64(longs[cursor])] = line
+                _project_to_bits(starts, items, rows, below, local, bits, bits_at + child_words, child_words)
+            elif not only_leaves:
+                end = _project_to_rows(
+                    starts, items, rows, below, local, longs, child[ROWS_AT], ints, frame[INTS_TOP]
+                )
+                child[INTS_TOP] = _list_holders(
+                    longs, ints, at + members, members, child[ROWS_AT], support, end
+                )
             for member in range(members):
-                local[np.uint32(places[np.uint64(member)])] = -1
+                local[np.uint32(found[np.uint64(member)])] = -1
 
-        if kind == MAXIMAL and child_words:
-            count = _extends_to_all(longs, bits, child_homes, candidates, bits_top, child_words, min_count)
-            if count:
-                # Every other set of this branch lies within this one.
-                for member in range(candidates, members):
-                    spare = bits_top + child_words
-                    if (
-                        intersect(bits, spare, bits, bits_top, longs[child_homes + member], child_words)
-                        >= min_count
-                    ):
-                        shut = True
-                        break
-                if not shut and length + candidates <= max_size:
-                    for member in range(candidates):
-                        path[length + member] = longs[longs_top + member]
-                    _emit(out, state, path, length + candidates, count)
-                continue
-
-        frame += FRAME_FIELDS
-        frames[frame + SIZE], frames[frame + CANDIDATES], frames[frame + NEXT] = members, candidates, 0
-        frames[frame + ITEMS_AT], frames[frame + ROWS_AT], frames[frame + WORDS] = (
-            longs_top,
-            rows_at,
-            child_words,
-        )
-        frames[frame + SUPPORT], frames[frame + PREFIX], frames[frame + OUT_AT] = (
-            support,
-            length,
-            state[FILLED],
-        )
-        frames[frame + LONGS_TOP] = rows_at + (0 if child_words else support + 1)
-        frames[frame + INTS_TOP], frames[frame + BITS_TOP] = ints_top, bits_top
-        state[DEPTH] = depth + 1
+        # If the prefix with all its candidates is frequent, every other set of the branch lies within that.
+        count = _look_ahead(child, longs, bits, min_count) if kind == MAXIMAL and child_words else 0
+        if count > 0 and length + candidates <= max_size:
+            for member in range(candidates):
+                path[length + member] = longs[at + member]
+            _emit(out, state, path, length + candidates, count)
+        state[DEPTH] += count == 0
     return PAUSED
 
 

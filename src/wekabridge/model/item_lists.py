@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import marshal
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -10,14 +12,20 @@ import numpy as np
 import pyarrow as pa
 
 from wekabridge.errors import InputError, excerpt
-from wekabridge.model.ragged import Ragged, offsets
-from wekabridge.model.vocabulary import Item
+from wekabridge.model.ragged import Ragged, looked_up, offsets
+from wekabridge.model.spans import merge_numbered, number_spans, padded
+from wekabridge.model.texts import Texts
+from wekabridge.model.vocabulary import Item, inverse
+from wekabridge.runtime.intrinsics import WORD_PADDING, load_word
+from wekabridge.runtime.kernels import Array, kernel
+from wekabridge.runtime.threads import map_lazily
 
-_ARROW_TYPES = {int: pa.int32(), str: pa.string()}
-SMALL_INPUT_ROWS = 200  # below this, Arrow's start-up costs more than it saves
+SMALL_INPUT_ITEMS, ITEMS_AT_ONCE = 2_000, 100_000
+_INTEGER_TAG = ord("i")
+Encoded = tuple[Ragged, list[Item | None]]
 
 
-def encode_lists(collections: Iterable[Iterable[Item]]) -> tuple[Ragged, list[Item | None]]:
+def encode_lists(collections: Iterable[Iterable[Item]]) -> Encoded:
     """Rows of positions in a list of names, keeping order and repeats. None and NaN get the name None."""
     rows: Any = collections if isinstance(collections, list) else list(collections)
     kinds = set(map(type, rows))
@@ -28,18 +36,62 @@ def encode_lists(collections: Iterable[Iterable[Item]]) -> tuple[Ragged, list[It
                 f"each basket must be a collection of items, such as ['milk', 'bread']; found {excerpt(found)}. "
                 'For texts, pass `layout="words"` or `layout="emoji"`.'
             )
-    if not kinds <= {list, tuple}:
+    if type(rows) is not list or not kinds <= {list, tuple}:
         rows = [row.tolist() if isinstance(row, np.ndarray) else list(row) for row in rows]
-    item_type = _ARROW_TYPES.get(type(next(chain.from_iterable(rows), None)))
-    if item_type is not None and len(rows) > SMALL_INPUT_ROWS:
-        try:
-            return encode_arrow_lists(pa.array(rows, pa.large_list(item_type)))
-        except (pa.ArrowException, OverflowError, UnicodeError):
-            pass  # items of mixed types
-    return _encode_objects(rows)
+    sizes = np.fromiter(map(len, rows), np.int64, len(rows))
+    encode = {int: _encode_integers, str: _encode_texts}.get(type(next(chain.from_iterable(rows), None)))
+    if encode is not None and sizes.sum() > SMALL_INPUT_ITEMS:
+        with suppress(TypeError, ValueError):  # items of mixed types
+            return encode(rows, offsets(sizes))
+    return _encode_objects(rows, offsets(sizes))
 
 
-def encode_arrow_lists(lists: Any) -> tuple[Ragged, list[Item | None]]:
+def _encode_texts(rows: list[Any], indptr: Array) -> Encoded:
+    """Joining is the quickest way out of Python's strings; other threads number the pieces meanwhile."""
+
+    def number(task: tuple[Array, bytes]) -> tuple[Ragged, Texts]:
+        own, text = task[0] - task[0][0], padded(task[1] + b"\0")
+        stops = np.flatnonzero(text[: len(task[1]) + 1] == 0).astype(np.int32)[: own[-1] and None]
+        if len(stops) != own[-1]:
+            raise ValueError("an item holds the separator")
+        codes, distinct = number_spans(text, np.append(np.int32(0), stops + 1)[:-1], stops)
+        return Ragged(own, codes), distinct
+
+    step = max(1, len(rows) * ITEMS_AT_ONCE // int(indptr[-1]))
+    tasks = (
+        (indptr[at : at + step + 1], "\0".join(map("\0".join, filter(None, rows[at : at + step]))).encode())
+        for at in range(0, len(rows), step)
+    )
+    coded, distinct = merge_numbered(list(map_lazily(number, tasks)))
+    return coded, distinct.to_pylist()
+
+
+def _encode_integers(rows: list[Any], indptr: Array) -> Encoded:
+    """Version 2 of marshal writes a list or a 32-bit integer as a tag and four bytes, and is the quickest way out."""
+    values = np.empty(indptr[-1], np.int32)
+    if not _unmarshal(np.frombuffer(marshal.dumps(rows, 2) + WORD_PADDING, np.uint8), indptr, values):
+        raise TypeError("not all items are small integers")
+    if values.min() < 0 or values.max() > len(values):
+        return encode_arrow_lists(pa.LargeListArray.from_arrays(indptr, values))
+    coded = Ragged(indptr, values)
+    used = np.flatnonzero(coded.value_counts(int(values.max()) + 1))
+    return Ragged(indptr, looked_up(inverse(used, used[-1] + 1), values, values)), used.tolist()
+
+
+@kernel
+def _unmarshal(records: Array, indptr: Array, values: Array) -> bool:
+    if len(records) != 5 * (len(indptr) + len(values)) + 8:
+        return False
+    strays = 0
+    for row in range(len(indptr) - 1):
+        for position in range(indptr[row], indptr[row + 1]):
+            record = load_word(records, 5 * (row + 2 + position))
+            strays |= (record & 0xFF) ^ _INTEGER_TAG
+            values[np.uint64(position)] = ((record >> 8 & 0xFFFFFFFF) ^ 1 << 31) - (1 << 31)
+    return strays == 0
+
+
+def encode_arrow_lists(lists: Any) -> Encoded:
     if isinstance(lists, pa.ChunkedArray):
         lists = lists.combine_chunks()
     values = lists.flatten()
@@ -56,15 +108,14 @@ class _Codes(dict[Item, int]):
         return code
 
 
-def _encode_objects(rows: Sequence[Sequence[Item]]) -> tuple[Ragged, list[Item | None]]:
+def _encode_objects(rows: Sequence[Sequence[Item]], indptr: Array) -> Encoded:
     codes = _Codes()
     try:
         flat = np.fromiter(map(codes.__getitem__, chain.from_iterable(rows)), np.int32)
     except TypeError as error:
         raise InputError(f"items must be texts, numbers or other hashable values ({error}).") from None
-    sizes = np.fromiter(map(len, rows), np.int64, len(rows))
     names = [item.item() if isinstance(item, np.generic) else item for item in codes]
-    return Ragged(offsets(sizes), flat), [None if _is_missing(name) else name for name in names]
+    return Ragged(indptr, flat), [None if _is_missing(name) else name for name in names]
 
 
 def _is_missing(item: Item) -> bool:

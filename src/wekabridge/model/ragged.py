@@ -27,6 +27,17 @@ def frozen(array: Any, dtype: Any) -> Array:
     return view
 
 
+def looked_up(table: Array, positions: Array, out: Array | None = None) -> Array:
+    """`table[positions]` on all cores, without NumPy's detour through 64-bit positions."""
+    positions = frozen(positions, np.int32)
+    values = np.empty(len(positions), table.dtype) if out is None else out
+    map_all(
+        lambda span: _look_up(table, positions[span[0] : span[1]], values[span[0] :]),
+        spans(len(positions), len(positions) // 2),
+    )
+    return values
+
+
 @dataclass(frozen=True, eq=False)
 class Ragged:
     indptr: Array
@@ -112,15 +123,6 @@ class Ragged:
         interleaved = np.arange(2 * len(self)).reshape(2, -1).T.ravel()
         both = Ragged.concatenate([self, other]).take(interleaved)
         return Ragged(both.indptr[::2], both.indices)
-
-    def renumbered(self, mapping: Array, out: Array | None = None) -> Array:
-        """`mapping[indices]`, without NumPy's detour through 64-bit indices."""
-        values = np.empty(len(self.indices), np.int32) if out is None else out
-        map_all(
-            lambda span: _look_up(mapping, self.indices[span[0] : span[1]], values[span[0] :]),
-            spans(len(self.indices), len(self.indices) // 4),
-        )
-        return values
 
     def as_sets(self, mapping: Array | None = None) -> Ragged:
         """Each row mapped, sorted and without repeats. Values that map to -1 are dropped."""

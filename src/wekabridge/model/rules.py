@@ -227,7 +227,7 @@ class Rules(Result):
         rules = self.compacted()
         sets = frozensets(rules.sides, self.vocabulary)
         sides = {"antecedents": rules.antecedents, "consequents": rules.consequents}
-        columns = {name: pd.Series(sets[rows], dtype=object, copy=False) for name, rows in sides.items()}
+        columns = {name: pd.Series(sets.take(rows), dtype=object, copy=False) for name, rows in sides.items()}
         numbers = self.numeric_columns(measures) | {name: values.copy() for name, values in self._stored()}
         return pd.DataFrame(columns | numbers, copy=False)
 

@@ -17,11 +17,11 @@ class SetIndex:
     All rows must list their items in one order. `table` holds nodes, and `edges[node]` is the node's key.
     """
 
-    def __init__(self, expected: int = 0) -> None:
+    def __init__(self) -> None:
         self.size = 1
         self.edges = np.zeros(1, np.int64)
         self.table = np.zeros(0, np.int32)
-        self.reserve(expected + 64)
+        self.reserve(64)
 
     def reserve(self, extra: int) -> None:
         if self.size + extra > len(self.edges):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -20,10 +21,16 @@ _NUMBER = re.compile(r"-?[0-9]{1,300}(\.[0-9]*)?")
 
 def natural_order(names: Sequence[Item]) -> list[int]:
     """The positions of the names once sorted: numbers first, as numbers, then text."""
+    if all(type(name) is int for name in names):
+        return sorted(range(len(names)), key=names.__getitem__)  # type: ignore[arg-type]
     texts = list(map(str, names))
+    if all(texts) and (digits := "".join(texts)).isascii() and digits.isdigit() and max(map(len, texts)) < 16:
+        values = np.fromiter(map(float, texts), float, len(texts))
+        if np.diff(values[order := np.argsort(values)]).all():
+            return list(order.tolist())
     by_text = sorted(range(len(texts)), key=texts.__getitem__)
-    values = {at: float(texts[at]) for at in by_text if _NUMBER.fullmatch(texts[at])}
-    return sorted(values, key=values.__getitem__) + [at for at in by_text if at not in values]
+    numbers = {at: float(texts[at]) for at in by_text if _NUMBER.fullmatch(texts[at])}
+    return sorted(numbers, key=numbers.__getitem__) + [at for at in by_text if at not in numbers]
 
 
 def inverse(order: Sequence[int] | Array, size: int | None = None) -> Array:
@@ -48,10 +55,14 @@ class Vocabulary:
     @classmethod
     def sorted_from(cls, names: Sequence[Item | None]) -> tuple[Vocabulary, Array]:
         """The distinct names in natural order, and the id of each given name (-1 for None)."""
-        distinct = [name for name in dict.fromkeys(names) if name is not None]
-        vocabulary = cls(tuple(map(distinct.__getitem__, natural_order(distinct))))
-        ids = vocabulary._ids
-        return vocabulary, np.array([ids.get(name, -1) for name in names], np.int32)
+        present = dict.fromkeys(names)
+        present.pop(None, None)
+        distinct = list(present)
+        order = natural_order(distinct)
+        vocabulary = cls(tuple(map(distinct.__getitem__, order)))
+        if len(distinct) == len(names):
+            return vocabulary, inverse(order)
+        return vocabulary, np.fromiter(map(vocabulary._ids.get, names, repeat(-1)), np.int32, len(names))
 
     def __len__(self) -> int:
         return len(self.names)

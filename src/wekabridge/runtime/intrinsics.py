@@ -54,15 +54,18 @@ def _address(builder: Any, array: Any, at: Any, kind: Any) -> Any:
     return builder.bitcast(builder.gep(array, [at]), kind.as_pointer())
 
 
+def _load_vector(builder: Any, bits: Any, start: Any, word: Any) -> Any:
+    return builder.load(_address(builder, bits, builder.add(start, word), _VECTOR), align=8)
+
+
 def _emit_intersect(builder: Any, out: Any, at: Any, bits: Any, first: Any, second: Any, words: Any) -> Any:
     total = cgutils.alloca_once_value(builder, ir.Constant(_VECTOR, [0] * LANES))
     with cgutils.for_range_slice(builder, _I64(0), words, _I64(LANES)) as (word, _):
-        left, right = (
-            builder.load(_address(builder, bits, builder.add(start, word), _VECTOR), align=8)
-            for start in (first, second)
+        both = builder.and_(
+            _load_vector(builder, bits, first, word), _load_vector(builder, bits, second, word)
         )
-        both = builder.and_(left, right)
-        builder.store(both, _address(builder, out, builder.add(at, word), _VECTOR), align=8)
+        if out is not None:
+            builder.store(both, _address(builder, out, builder.add(at, word), _VECTOR), align=8)
         ones = _call(builder, f"llvm.ctpop.v{LANES}i64", _VECTOR, both)
         builder.store(builder.add(builder.load(total), ones), total)
     return _call(builder, f"llvm.vector.reduce.add.v{LANES}i64", _I64, builder.load(total))
@@ -71,9 +74,35 @@ def _emit_intersect(builder: Any, out: Any, at: Any, bits: Any, first: Any, seco
 @_lowered_by(_emit_intersect)
 def intersect(out: Array, at: int, bits: Array, first: int, second: int, words: int) -> int:
     """Write the AND of two bitsets to `out[at:]` and count its ones."""
+    out[at : at + words] = bits[first : first + words] & bits[second : second + words]
+    return count_common(out, at, at, words)
+
+
+@_lowered_by(lambda builder, *arguments: _emit_intersect(builder, None, None, *arguments))
+def count_common(bits: Array, first: int, second: int, words: int) -> int:
     both = bits[first : first + words] & bits[second : second + words]
-    out[at : at + words] = both
     return int(np.bitwise_count(both.view(np.uint64)).sum())
+
+
+def _emit_lies_within(builder: Any, bits: Any, inner: Any, outer: Any, words: Any) -> Any:
+    answer, done = cgutils.alloca_once_value(builder, _I64(1)), builder.append_basic_block()
+    with cgutils.for_range_slice(builder, _I64(0), words, _I64(LANES)) as (word, _):
+        own, other = _load_vector(builder, bits, inner, word), _load_vector(builder, bits, outer, word)
+        differing = builder.bitcast(
+            builder.icmp_unsigned("!=", builder.and_(own, other), own), ir.IntType(LANES)
+        )
+        with builder.if_then(cgutils.is_true(builder, differing)):
+            builder.store(_I64(0), answer)
+            builder.branch(done)
+    builder.branch(done)
+    builder.position_at_end(done)
+    return builder.load(answer)
+
+
+@_lowered_by(_emit_lies_within)
+def lies_within(bits: Array, inner: int, outer: int, words: int) -> int:
+    """Whether every one of the first bitset is in the second. It stops at the first that is not."""
+    return int(count_common(bits, inner, outer, words) == count_common(bits, inner, inner, words))
 
 
 def _emit_load_word(builder: Any, text: Any, at: Any) -> Any:

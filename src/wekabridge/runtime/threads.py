@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -34,8 +35,8 @@ def using_threads(threads: int | None) -> Iterator[None]:
         _chosen.reset(token)
 
 
-def map_lazily(work: Callable[[Task], Result], tasks: Iterable[Task], ahead: int = 2) -> Iterator[Result]:
-    """Results in the order of the tasks, with at most `ahead` tasks a thread started early."""
+def map_lazily(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    """Results in the order of the tasks, with at most two tasks a thread started early."""
     remaining = iter(tasks)
     first = list(islice(remaining, 2))
     threads = thread_count()
@@ -48,7 +49,7 @@ def map_lazily(work: Callable[[Task], Result], tasks: Iterable[Task], ahead: int
     try:
         for task in chain(first, remaining):
             running.append(pool.submit(work, task))
-            if len(running) > ahead * threads:
+            if len(running) > 2 * threads:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
@@ -57,7 +58,33 @@ def map_lazily(work: Callable[[Task], Result], tasks: Iterable[Task], ahead: int
 
 
 def map_all(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
-    return list(map_lazily(work, tasks, ahead=len(tasks)))
+    """The calling thread works too, and no thread waits for another until the end."""
+    threads = min(thread_count(), len(tasks))
+    if threads < 2:
+        return list(map(work, tasks))
+    results: dict[int, Result] = {}
+    failures: list[BaseException] = []
+    remaining = iter(range(len(tasks)))
+
+    def drain() -> None:
+        token = _chosen.set(1)
+        try:
+            while not failures and (at := next(remaining, None)) is not None:
+                results[at] = work(tasks[at])
+        except BaseException as error:
+            failures.append(error)
+        finally:
+            _chosen.reset(token)
+
+    helpers = [threading.Thread(target=drain) for _ in range(threads - 1)]
+    for helper in helpers:
+        helper.start()
+    drain()
+    for helper in () if failures else helpers:
+        helper.join()
+    if failures:
+        raise failures[0]
+    return [results[at] for at in range(len(tasks))]
 
 
 def spans(count: int, cost: int, grain: int = 200_000, step: int = 1) -> list[tuple[int, int]]:

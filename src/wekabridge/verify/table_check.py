@@ -9,7 +9,7 @@ import numpy as np
 
 from wekabridge import measures
 from wekabridge.errors import InputError, listing
-from wekabridge.formats.results import parse_set
+from wekabridge.formats.saved_results import parse_set
 from wekabridge.mining.requests import Source
 from wekabridge.model.ragged import Ragged
 from wekabridge.model.rules import Rules
@@ -69,7 +69,7 @@ def claim_of_frame(frame: Any, vocabulary: Vocabulary) -> Claim:
 def _side_sets(side: Any, spellings: Spellings) -> Ragged:
     import pandas as pd
 
-    cells = side if isinstance(side.iloc[0], str | frozenset | tuple) else side.map(tuple)
+    cells = side if isinstance(side.iloc[0], str | frozenset | tuple) else side.astype(object).map(tuple)
     codes, distinct = pd.factorize(cells.to_numpy(object), use_na_sentinel=False)
     return Ragged.from_lists([_items(cell, spellings) for cell in distinct]).take(codes)
 

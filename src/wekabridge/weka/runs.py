@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from wekabridge.errors import InputError, listing
+from wekabridge.errors import InputError
 from wekabridge.formats.arff.writing import arff_bytes
 from wekabridge.formats.baskets.from_tables import lists_only_presence
 from wekabridge.model.dataset import Dataset

@@ -14,12 +14,12 @@ from wekabridge.errors import excerpt
 from wekabridge.formats.arff import problems, tokens
 from wekabridge.formats.arff.header import Header
 from wekabridge.formats.arff.problems import RowError
-from wekabridge.formats.spans import copy_spans, padded
 from wekabridge.model.attributes import DATE, KINDS, NUMERIC, RELATIONAL, STRING
 from wekabridge.model.cells import Cells, DenseCells, Schema, SparseCells, sparse_from_entries
 from wekabridge.model.dataset import Bags, Dataset
 from wekabridge.model.dates import parse_dates
 from wekabridge.model.ragged import Ragged
+from wekabridge.model.spans import copy_spans, padded
 from wekabridge.model.texts import Texts, encode_texts, side_by_side, text_buffers, texts_from
 from wekabridge.runtime.kernels import Array
 

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from wekabridge.formats.spans import SHORT, same_bytes, span_key
 from wekabridge.model.attributes import KINDS, NOMINAL, NUMERIC, STRING
+from wekabridge.model.spans import SHORT, same_bytes, span_key
 from wekabridge.runtime.intrinsics import load_word, scramble
 from wekabridge.runtime.kernels import Array, helper, kernel
 

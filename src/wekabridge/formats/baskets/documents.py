@@ -14,8 +14,8 @@ from wekabridge.errors import InputError
 from wekabridge.formats.baskets.emoji import emoji_baskets, find_emoji
 from wekabridge.formats.options import Reading
 from wekabridge.formats.sources import Block, read_text, require_text
-from wekabridge.formats.spans import copy_spans, padded
 from wekabridge.model.item_lists import encode_arrow_lists
+from wekabridge.model.spans import copy_spans, padded
 from wekabridge.model.texts import Texts, texts_from
 from wekabridge.model.transactions import Transactions
 from wekabridge.runtime.kernels import Array

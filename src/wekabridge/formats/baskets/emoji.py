@@ -9,9 +9,8 @@ import numpy as np
 
 from wekabridge.errors import InputError, excerpt
 from wekabridge.formats.baskets.food_drink import CLASSIC_105, UNICODE_GROUP
-from wekabridge.formats.spans import number_spans, spans_of
-from wekabridge.formats.tabular.grid import Grid, merged
 from wekabridge.model.ragged import Ragged
+from wekabridge.model.spans import merge_numbered, number_spans, spans_of
 from wekabridge.model.texts import Texts, text_buffers, texts_from
 from wekabridge.model.transactions import Transactions
 from wekabridge.runtime.intrinsics import load_word
@@ -43,16 +42,18 @@ def find_emoji(texts: Texts) -> tuple[Ragged, list[str]]:
     """Each text's emoji, in order, as positions in a list of standard spellings."""
     classes, spellings = _unicode_tables()
 
-    def scan(span: tuple[int, int]) -> Grid:
+    def scan(span: tuple[int, int]) -> tuple[Ragged, Texts]:
         text, starts, stops = spans_of(texts[span[0] : span[1]])
         found, row_ends = np.empty((2, len(text) // 2), np.int32), np.zeros(len(starts) + 1, np.int64)
         _scan_emoji(text, starts, stops, classes, *found, row_ends)
         codes, distinct = number_spans(text, *found[:, : row_ends[-1]])
-        return Grid(Ragged(row_ends, codes), distinct, np.zeros(0, np.int32))
+        return Ragged(row_ends, codes), distinct
 
-    grid = merged(map_all(scan, spans(len(texts), len(text_buffers(texts)[1]), grain=500_000)))
-    bare = [sequence.translate(_NO_SELECTORS) for sequence in grid.values]
-    return grid.rows, [spellings.get(sequence, sequence) for sequence in bare]
+    rows, distinct = merge_numbered(
+        map_all(scan, spans(len(texts), len(text_buffers(texts)[1]), grain=500_000))
+    )
+    bare = [sequence.translate(_NO_SELECTORS) for sequence in distinct.to_pylist()]
+    return rows, [spellings.get(sequence, sequence) for sequence in bare]
 
 
 def emoji_baskets(texts: Texts, keep: str | Collection[str] | None) -> Transactions:

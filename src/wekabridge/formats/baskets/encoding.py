@@ -41,5 +41,5 @@ def dataset_of_baskets(
     schema = Schema(attributes)
     require_dense_fits(len(baskets), len(attributes))
     matrix = np.full((len(baskets), len(attributes)), -1, schema.code_type)
-    matrix[baskets.rows.row_numbers(), baskets.rows.renumbered(columns)] = baskets.rows.renumbered(codes)
+    matrix[baskets.rows.row_numbers(), columns[baskets.rows.indices]] = codes[baskets.rows.indices]
     return Dataset(relation, attributes, DenseCells(matrix, np.empty((len(baskets), 0))))

@@ -108,7 +108,7 @@ def describe_plan(plan: GridPlan) -> str:
 
 def _as_lines(body: Grid, header: list[str] | None, plan: GridPlan) -> GridPlan | None:
     """The plan for a basket a line, or None if the columns have to be looked at."""
-    reading, rows = plan.reading, [row for row in sample_rows(body, 3000) if any(row)]
+    reading, rows = plan.reading, [row for row in sample_rows(body, 600) if any(row)]
     widest = int(body.rows.sizes.max(initial=0))
     if header is not None:
         overflows = widest > len(header) + 1 or (widest > len(header) and len(set(map(len, rows))) > 1)

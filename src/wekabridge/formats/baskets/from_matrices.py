@@ -9,7 +9,7 @@ import numpy as np
 
 from wekabridge.errors import InputError
 from wekabridge.model.dataset import require_distinct
-from wekabridge.model.ragged import Ragged, offsets
+from wekabridge.model.ragged import Ragged, looked_up, offsets
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Item, Vocabulary, inverse
 from wekabridge.runtime.intrinsics import load_word
@@ -48,7 +48,7 @@ def _without_unused(rows: Ragged, names: Sequence[Item], counts: Array) -> Trans
     require_distinct(names, "column")
     used = np.flatnonzero(counts)
     if len(used) < len(names):
-        rows = Ragged(rows.indptr, rows.renumbered(inverse(used, len(names))))
+        rows = Ragged(rows.indptr, looked_up(inverse(used, len(names)), rows.indices))
     baskets = Transactions(
         rows, Vocabulary(tuple(map(names.__getitem__, used.tolist()))), reading="a one-hot table"
     )

@@ -9,15 +9,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
 
 from wekabridge.errors import InputError
 from wekabridge.formats.sources import Block, joined_while, require_text
-from wekabridge.formats.spans import number_spans, padded, spans_of
 from wekabridge.model.ragged import Ragged, offsets
+from wekabridge.model.spans import merge_numbered, number_spans, padded, spans_of
 from wekabridge.model.texts import Texts, text_buffers, texts_from
 from wekabridge.runtime.kernels import Array, kernel
-from wekabridge.runtime.threads import map_all, map_lazily, spans
+from wekabridge.runtime.threads import map_lazily
 
 _BLANK, _ENDS_FIELD, _ENDS_ROW = 1, 2, 4
 _QUOTE, _APOSTROPHE = b"\"'"
@@ -133,22 +132,8 @@ def split_block(block: Block, dialect: Dialect, scratch: threading.local | None 
 
 def merged(parts: Iterable[Grid]) -> Grid:
     grids = list(parts) or [Grid.from_lists([])]
-    if len(grids) == 1:
-        return grids[0]
-    mapping, texts = number_spans(*spans_of(pa.concat_arrays([grid.texts for grid in grids])))
-    bases = offsets(np.array([len(grid.texts) for grid in grids]))
-    starts = offsets(np.array([len(grid.rows.indices) for grid in grids]))
-    indptr = np.concatenate(
-        [[0], *(grid.rows.indptr[1:] + start for grid, start in zip(grids, starts, strict=False))]
-    )
-    lines, codes = np.concatenate([grid.lines for grid in grids]), np.empty(starts[-1], np.int32)
-
-    def recode(span: tuple[int, int]) -> None:
-        for at in range(*span):
-            grids[at].rows.renumbered(mapping[bases[at] :], codes[starts[at] :])
-
-    map_all(recode, spans(len(grids), len(codes), grain=2_000_000))
-    return Grid(Ragged(indptr, codes), texts, lines)
+    rows, texts = merge_numbered([(grid.rows, grid.texts) for grid in grids])
+    return Grid(rows, texts, np.concatenate([grid.lines for grid in grids]))
 
 
 @kernel

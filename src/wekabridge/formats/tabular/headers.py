@@ -6,6 +6,8 @@ import re
 from collections import Counter
 from itertools import zip_longest
 
+import numpy as np
+
 from wekabridge.errors import InputError, listing
 from wekabridge.formats.options import Reading
 from wekabridge.formats.tabular.grid import Grid
@@ -25,7 +27,7 @@ def find_header(grid: Grid, reading: Reading, *, expected: bool = False) -> int 
     """The row that holds the column names, or None. `expected` settles doubts in favour of a header."""
     if reading.header is False or not len(grid):
         return None
-    if not expected and not reading.header and _is_numbered_baskets(grid.sample(30)):
+    if not expected and not reading.header and _is_plainly_baskets(grid):
         return None
     sample = sample_rows(grid)
     places = [at for at, row in enumerate(sample) if any(row)]
@@ -50,9 +52,15 @@ def find_header(grid: Grid, reading: Reading, *, expected: bool = False) -> int 
     return places[0] if verdict else None
 
 
-def _is_numbered_baskets(rows: Rows) -> bool:
-    digits = all("".join(row).isdigit() for row in rows)
-    return digits and not _is_flag_matrix(rows[1:])
+def _is_plainly_baskets(grid: Grid) -> bool:
+    """The common cases, settled from a few rows: all numbers, or ragged rows whose first one recurs."""
+    rows = grid.sample(30)
+    if all("".join(row).isdigit() for row in rows):
+        return not _is_flag_matrix(rows[1:])
+    if _is_even(rows[MOST_TITLE_ROWS:]) or not rows[MOST_TITLE_ROWS:] or "" in rows[0]:
+        return False
+    first = grid.rows[0]
+    return bool(np.isin(first, grid.rows.indices[len(first) : SAMPLE_CELLS]).all())
 
 
 def _filled(row: list[str]) -> int:

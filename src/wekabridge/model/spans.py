@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-import numpy as np
+from collections.abc import Sequence
 
-from wekabridge.model.ragged import offsets
+import numpy as np
+import pyarrow as pa
+
+from wekabridge.model.ragged import Ragged, looked_up, offsets
 from wekabridge.model.texts import Texts, text_buffers, texts_from_buffers
 from wekabridge.runtime.intrinsics import WORD_PADDING, copy_word, load_word, scramble
 from wekabridge.runtime.kernels import Array, helper, kernel
+from wekabridge.runtime.threads import map_all, spans
 
 SHORT = 7  # a span of up to this many bytes is its own key
 
@@ -39,6 +43,26 @@ def number_spans(text: Array, starts: Array, stops: Array) -> tuple[Array, Texts
         if distinct >= 0:
             return codes, copy_spans(text, *firsts[:, :distinct])
         capacity = min(16 * capacity, 4 << len(starts).bit_length())
+
+
+def merge_numbered(parts: Sequence[tuple[Ragged, Texts]]) -> tuple[Ragged, Texts]:
+    """Rows that each part numbered by its own texts, as one run of rows over the distinct texts of all."""
+    if len(parts) == 1:
+        return parts[0]
+    mapping, texts = number_spans(*spans_of(pa.concat_arrays([own for _, own in parts])))
+    bases = offsets(np.array([len(own) for _, own in parts]))
+    starts = offsets(np.array([len(rows.indices) for rows, _ in parts]))
+    indptr = np.concatenate(
+        [[0], *(rows.indptr[1:] + start for (rows, _), start in zip(parts, starts, strict=False))]
+    )
+    codes = np.empty(starts[-1], np.int32)
+
+    def recode(span: tuple[int, int]) -> None:
+        for at in range(*span):
+            looked_up(mapping[bases[at] :], parts[at][0].indices, codes[starts[at] :])
+
+    map_all(recode, spans(len(parts), len(codes), grain=1_000_000))
+    return Ragged(indptr, codes), texts
 
 
 @helper

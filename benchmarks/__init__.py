@@ -1,0 +1,1 @@
+"""Speed and memory beside peers, with equal results checked. See docs/benchmarks.md."""
