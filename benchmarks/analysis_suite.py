@@ -16,9 +16,7 @@ MIN_COUNT, EPSILON = 200, 1
 def _brute_force_neighbours(flags):
     with warnings.catch_warnings(action="ignore"):
         return (
-            NearestNeighbors(n_neighbors=5, metric="jaccard", algorithm="brute", n_jobs=-1)
-            .fit(flags)
-            .kneighbors()[0]
+            NearestNeighbors(n_neighbors=5, metric="jaccard", algorithm="brute", n_jobs=-1).fit(flags).kneighbors()[0]
         )
 
 
@@ -53,19 +51,13 @@ def _plain_python(sequences):
         for at, (item, rows) in enumerate(candidates):
             items = prefix | {item}
             count = (
-                sum(_has_window(sequences[row], items, EPSILON * len(items)) for row in rows)
-                if prefix
-                else len(rows)
+                sum(_has_window(sequences[row], items, EPSILON * len(items)) for row in rows) if prefix else len(rows)
             )
             if count >= MIN_COUNT:
                 found[items] = count
             extend(
                 items,
-                [
-                    (other, both)
-                    for other, own in candidates[at + 1 :]
-                    if len(both := rows & own) >= MIN_COUNT
-                ],
+                [(other, both) for other, own in candidates[at + 1 :] if len(both := rows & own) >= MIN_COUNT],
             )
 
     extend(frozenset(), [each for each in holders.items() if len(each[1]) >= MIN_COUNT])
@@ -99,9 +91,7 @@ def tables():
     )
     rows.add("5 nearest of every basket, groceries", *versus(timings, 10)[1], "10x")
     retail = isolated(lambda: (partial(wb.most_similar, data("fimi/retail.dat")), len))
-    rows.add(
-        "The same, retail", f"{duration(retail.seconds)}, {retail.peak_mb:.0f} MB", "", "", "within 1 GB"
-    )
+    rows.add("The same, retail", f"{duration(retail.seconds)}, {retail.peak_mb:.0f} MB", "", "", "within 1 GB")
     sequences = _sequences()
     timings = race(
         lambda: (

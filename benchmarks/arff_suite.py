@@ -32,9 +32,7 @@ def _weka(path):
     server.start_jvm("-Xmx16g")
 
     def load():
-        return JClass("weka.core.Instances")(
-            JClass("java.io.BufferedReader")(JClass("java.io.FileReader")(str(path)))
-        )
+        return JClass("weka.core.Instances")(JClass("java.io.BufferedReader")(JClass("java.io.FileReader")(str(path))))
 
     def cell(row, at):
         return (
@@ -59,9 +57,7 @@ def _liac(path, sparse):
 
     def digest(document):
         rows, width = [document["data"][at] for at in SAMPLE_ROWS], len(document["attributes"])
-        return len(document["data"]), [
-            [row.get(at, 0) for at in range(width)] if sparse else row for row in rows
-        ]
+        return len(document["data"]), [[row.get(at, 0) for at in range(width)] if sparse else row for row in rows]
 
     return load, digest
 
@@ -69,8 +65,7 @@ def _liac(path, sparse):
 def _scipy(path):
     def digest(found):
         rows = [
-            [cell.decode() if isinstance(cell, bytes) else cell for cell in found[0][at].tolist()]
-            for at in SAMPLE_ROWS
+            [cell.decode() if isinstance(cell, bytes) else cell for cell in found[0][at].tolist()] for at in SAMPLE_ROWS
         ]
         return len(found[0]), [[None if cell == "?" else cell for cell in row] for row in rows]
 
@@ -109,18 +104,12 @@ def _liac_writer(path, sparse):
 
 def _held_mb(table):
     cells = table.cells
-    arrays = (
-        (cells.stored.indptr, cells.stored.indices, cells.values)
-        if table.sparse
-        else (cells.codes, cells.numbers)
-    )
+    arrays = (cells.stored.indptr, cells.stored.indices, cells.values) if table.sparse else (cells.codes, cells.numbers)
     return (sum(array.nbytes for array in arrays) + table.texts.nbytes) / 2**20
 
 
 def _arff_table():
-    rows = Table(
-        "ARFF", "Read", "Fastest peer", "Ratio", "Memory beyond the result", "Write", "Faster peer", "Ratio"
-    )
+    rows = Table("ARFF", "Read", "Fastest peer", "Ratio", "Memory beyond the result", "Write", "Faster peer", "Ratio")
     for megabytes in (40, 400):
         for kind in ("nominal", "numeric", "sparse", "strings"):
             path, sparse = generated.arff_file(kind, megabytes), kind == "sparse"
@@ -129,13 +118,8 @@ def _arff_table():
             reading = race(lambda path=path: (partial(wb.read_arff, path), _digest), readers)
             held = isolated(lambda path=path: (partial(wb.read_arff, path), _held_mb))
             writers = {"Weka": partial(_weka_writer, path), "liac-arff": partial(_liac_writer, path, sparse)}
-            writing = race(
-                lambda path=path: (partial(wb.write_arff, wb.read_arff(path), OUT), _written), writers
-            )
-            extra = (
-                ratio(max(held.peak_mb - held.digest, 0) / (megabytes / 1.048576), 2, at_most=True)
-                + " the file"
-            )
+            writing = race(lambda path=path: (partial(wb.write_arff, wb.read_arff(path), OUT), _written), writers)
+            extra = ratio(max(held.peak_mb - held.digest, 0) / (megabytes / 1.048576), 2, at_most=True) + " the file"
             rows.add(
                 f"{kind}, {megabytes} MB",
                 *versus(reading, 5 if kind == "nominal" else 3)[1],
@@ -155,15 +139,11 @@ def _encoded(path, separator):
 
 def _binarized(texts):
     known, binarizer = set(emoji.EMOJI_DATA), MultiLabelBinarizer(sparse_output=True)
-    return binarizer.fit_transform(
-        [{each for each in text if each in known} for text in texts]
-    ), binarizer.classes_
+    return binarizer.fit_transform([{each for each in text if each in known} for text in texts]), binarizer.classes_
 
 
 def _matrix_digest(found):
-    return found[0].shape[0], dict(
-        zip(found[1], np.asarray(found[0].sum(axis=0)).ravel().tolist(), strict=True)
-    )
+    return found[0].shape[0], dict(zip(found[1], np.asarray(found[0].sum(axis=0)).ravel().tolist(), strict=True))
 
 
 def _basket_digest(baskets):

@@ -29,7 +29,8 @@ def _command(words, **environment):
 
 
 def _first_call():
-    script = "import time, wekabridge as wb; mine = wb.mine_itemsets; t = time.perf_counter(); mine('arff/shop.csv', min_count=2); print(time.perf_counter() - t)"
+    script = "import time, wekabridge as wb; mine = wb.mine_itemsets\n"
+    script += "t = time.perf_counter(); mine('arff/shop.csv', min_count=2); print(time.perf_counter() - t)"
     with tempfile.TemporaryDirectory() as cache:
         run = partial(
             subprocess.run,

@@ -44,9 +44,7 @@ def market_baskets(height, width=1000):
             chosen = rng.choice(2000, (count, 2), p=weights / weights.sum())
             kept = (np.arange(7) < lengths[chosen][..., None]) & (rng.random((count, 2, 7)) < 0.8)
             rows = np.append(np.nonzero(kept)[0], np.repeat(np.arange(count), 3))
-            _write_rows(
-                file, rows, np.append(patterns[chosen][kept], rng.integers(width, size=3 * count)), count
-            )
+            _write_rows(file, rows, np.append(patterns[chosen][kept], rng.integers(width, size=3 * count)), count)
 
     return cached(f"market-{height}-{width}.dat", write)
 
@@ -59,9 +57,7 @@ def dense_records(height, columns=34):
         scores = rng.normal(size=(height, 4)) @ mixing + rng.normal(size=(height, columns))
         scores /= scores.std(axis=0)
         values = np.clip(np.ceil((scores - rng.uniform(-0.4, 2.2, columns)) * 2), 0, 9).astype(np.int64)
-        _write_rows(
-            file, np.repeat(np.arange(height), columns), (values + 10 * np.arange(columns)).ravel(), height
-        )
+        _write_rows(file, np.repeat(np.arange(height), columns), (values + 10 * np.arange(columns)).ravel(), height)
 
     return cached(f"records-{height}.dat", write)
 
@@ -80,9 +76,7 @@ def arff_file(kind, megabytes):
 def _nominal(rng):
     labels = [["t"], ["t"], ["no", "yes"], ["low", "medium", "high"], [f"v{at}" for at in range(12)]] * 20
     columns = [rng.choice([*own, "?"], 5000) for own in labels]
-    return ["{" + ",".join(own) + "}" for own in labels], [
-        ",".join(row) + "\n" for row in zip(*columns, strict=True)
-    ]
+    return ["{" + ",".join(own) + "}" for own in labels], [",".join(row) + "\n" for row in zip(*columns, strict=True)]
 
 
 def _numeric(rng):
@@ -98,9 +92,7 @@ def _numeric(rng):
 
 def _sparse(rng):
     rows = [np.sort(rng.choice(5000, 40, replace=False)) for _ in range(5000)]
-    return ["numeric"] * 5000, [
-        "{" + ",".join(f"{at} {rng.integers(1, 9)}" for at in row) + "}\n" for row in rows
-    ]
+    return ["numeric"] * 5000, ["{" + ",".join(f"{at} {rng.integers(1, 9)}" for at in row) + "}\n" for row in rows]
 
 
 def _strings(rng):

@@ -61,9 +61,7 @@ def tables():
             ratios["file"].append(value)
             for form, load in (("lists", peers.load_lists), ("frame", peers.load_frame)):
                 own = [
-                    label
-                    for label, each in miners.items()
-                    if each[0] is load and label.startswith(("pyfim", "rusket"))
+                    label for label, each in miners.items() if each[0] is load and label.startswith(("pyfim", "rusket"))
                 ]
                 # The algorithms that were too slow from the file are not tried again, unless all were.
                 own = [label for label in own if label in timings] or own[:1]
@@ -77,10 +75,7 @@ def tables():
             files.add(name, f"{count:,}", kind, f"{timings[OURS].digest[0]:,}", *cells)
             if timings[OURS].digest[0] > 100_000 or height > 100_000:
                 _add_memory(memory, (name, f"{count:,}", kind), timings, path, ours[0])
-    means = [
-        ratio(geometric_mean(ratios[form]), target)
-        for form, target in (("file", 4), ("lists", 2), ("frame", 2))
-    ]
+    means = [ratio(geometric_mean(ratios[form]), target) for form, target in (("file", 4), ("lists", 2), ("frame", 2))]
     files.add("**Geometric mean**", "", "", "", "", "", *means)
     return str(files), str(memory)
 

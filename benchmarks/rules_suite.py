@@ -55,9 +55,7 @@ def _to_frame():
             return wb.mine_rules(frame, min_count=count, min_confidence=confidence).to_pandas()
 
         def theirs(library, frame=frame, support=support, options=options):
-            return library.association_rules(
-                library.fpgrowth(frame, min_support=support, use_colnames=True), **options
-            )
+            return library.association_rules(library.fpgrowth(frame, min_support=support, use_colnames=True), **options)
 
         contenders = {
             name: lambda own=own, digest=digest, theirs=theirs: (partial(theirs, own), digest)
@@ -99,9 +97,7 @@ def _beside_arules():
         )
         assert pruning.digest == set(keys(theirs.index[~theirs["redundant"]]))
         by_rule = dict(zip(keys(theirs.index), theirs["p"], strict=True))
-        assert np.allclose(
-            testing.digest, [by_rule[key] for key in keys(rules.texts().to_pylist())], rtol=1e-7, atol=0
-        )
+        assert np.allclose(testing.digest, [by_rule[key] for key in keys(rules.texts().to_pylist())], rtol=1e-7, atol=0)
         jobs = (f"Redundancy among {len(rules):,} rules", pruning, 5), ("Their Fisher p-values", testing, 2)
         for (job, ours, target), seconds in zip(jobs, map(float, printed.stdout.split()), strict=True):
             rows.add(

@@ -18,21 +18,15 @@ def _spark(path, count, height):
     from pyspark.sql import SparkSession, functions
 
     settings = (
-        SparkSession.builder.master("local[*]")
-        .config("spark.driver.memory", "12g")
-        .config("spark.ui.enabled", "false")
+        SparkSession.builder.master("local[*]").config("spark.driver.memory", "12g").config("spark.ui.enabled", "false")
     )
     spark = (
-        settings.config("spark.driver.bindAddress", "127.0.0.1")
-        .config("spark.driver.host", "127.0.0.1")
-        .getOrCreate()
+        settings.config("spark.driver.bindAddress", "127.0.0.1").config("spark.driver.host", "127.0.0.1").getOrCreate()
     )
 
     def mine(file, support):
         baskets = (
-            spark.read.text(str(file))
-            .select(functions.split(functions.trim("value"), " ").alias("items"))
-            .cache()
+            spark.read.text(str(file)).select(functions.split(functions.trim("value"), " ").alias("items")).cache()
         )
         return FPGrowth(minSupport=support).fit(baskets).freqItemsets.collect()
 
@@ -52,8 +46,7 @@ def tables():
     mine = partial(wb.mine_itemsets, min_support=SUPPORT)
     mine(data("fimi/retail.dat"))
     in_memory = {
-        size: isolated(lambda size=size: (partial(mine, paths[size]), peers.digest_itemsets))
-        for size in paths
+        size: isolated(lambda size=size: (partial(mine, paths[size]), peers.digest_itemsets)) for size in paths
     }
     streamed = isolated(lambda: (partial(wb.convert, paths[25], SCRATCH / "streamed.arff", sparse=True), str))
     (SCRATCH / "streamed.arff").unlink()
@@ -78,9 +71,7 @@ def tables():
                 *cells,
                 ratio(own.seconds / whole.seconds, 2.5, at_most=True),
             )
-        ours = timed(
-            partial(wb.mine_itemsets, million, min_support=0.001, client=client), peers.digest_itemsets
-        )
+        ours = timed(partial(wb.mine_itemsets, million, min_support=0.001, client=client), peers.digest_itemsets)
     seconds, digest = _spark(million, 1000, 1_000_000)
     assert digest == ours.digest
     others = Table("Job", "wekabridge", "Beside", "Ratio", "Target")

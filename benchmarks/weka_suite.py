@@ -43,11 +43,17 @@ def _whole_commands(path):
 def _through_the_wrapper(associator):
     return [
         (
-            *([f"{item.attribute.name}={item.item_value}" for item in side] for side in (rule.premise, rule.consequence)),
-            rule.premise_support, rule.consequence_support, rule.total_support, list(rule.metric_values),
+            *(
+                [f"{item.attribute.name}={item.item_value}" for item in side]
+                for side in (rule.premise, rule.consequence)
+            ),
+            rule.premise_support,
+            rule.consequence_support,
+            rule.total_support,
+            list(rule.metric_values),
         )
         for rule in associator.association_rules()
-    ]  # fmt: skip
+    ]
 
 
 def _extraction(table):

@@ -5,9 +5,7 @@ import sys
 import wekabridge as wb
 
 posts = wb.read_transactions(sys.argv[1] if len(sys.argv) > 1 else "arff/emoji_posts.txt", keep="food-drink")
-print(
-    wb.describe(posts, top=5), wb.mine_itemsets(posts, min_support=0.02, min_size=3, max_size=3), sep="\n\n"
-)
+print(wb.describe(posts, top=5), wb.mine_itemsets(posts, min_support=0.02, min_size=3, max_size=3), sep="\n\n")
 
 pairs = [itemset.items for itemset in wb.mine_itemsets(posts, min_support=0.02, min_size=2, max_size=2)]
 candidates = wb.generate_candidates(pairs, method="extend")

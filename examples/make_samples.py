@@ -51,9 +51,7 @@ def shop_basket():
 
 def post():
     openings, usual, occasional = rng.choice(OCCASIONS)
-    emoji = [each for each in usual if rng.random() < 0.85] + [
-        each for each in occasional if rng.random() < 0.3
-    ]
+    emoji = [each for each in usual if rng.random() < 0.85] + [each for each in occasional if rng.random() < 0.3]
     return f"{rng.choice(openings)} {''.join(emoji + ['❤️'] * (rng.random() < 0.2))}".strip()
 
 
@@ -84,5 +82,9 @@ points = [
 ]
 wb.write_arff(pd.DataFrame(points, columns=["width", "height", "class"]), folder / "boxes.arff")
 
-sentences = [f"{who} {what}." for who in ("The shop", "Our team", "This recipe") for what in ("is new", "has changed", "needs time", "was a success")]  # fmt: skip
+sentences = [
+    f"{who} {what}."
+    for who in ("The shop", "Our team", "This recipe")
+    for what in ("is new", "has changed", "needs time", "was a success")
+]
 write_lines("documents.txt", [" ".join(rng.sample(sentences[at % 2 * 4 :][:8], 4)) for at in range(12)])

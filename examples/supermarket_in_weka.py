@@ -8,9 +8,7 @@ data = wb.read_arff(sys.argv[1] if len(sys.argv) > 1 else "arff/shop.arff")
 
 print("By confidence:")
 for rule in wb.run_weka(data, "-N 5").rules:
-    print(
-        f"  {sorted(rule.antecedent)} ({rule.antecedent_count}) => {sorted(rule.consequent)} ({rule.count})"
-    )
+    print(f"  {sorted(rule.antecedent)} ({rule.antecedent_count}) => {sorted(rule.consequent)} ({rule.count})")
 
 by_lift = wb.run_weka(data, "-N 5 -T 1")
 print(f"\nBy lift:\n{by_lift.rules}\n{wb.check(data, by_lift).verdict()}")

@@ -16,8 +16,7 @@ def random_baskets(seed, most_items=9, heights=(1, 2, 5, 12, 30, 70)):
     rng = random.Random(seed)
     chances = [rng.choice([0.05, 0.3, 0.6, 0.9, 1]) for _ in range(rng.randint(1, most_items))]
     baskets = [
-        {f"i{at}" for at, chance in enumerate(chances) if rng.random() < chance}
-        for _ in range(rng.choice(heights))
+        {f"i{at}" for at, chance in enumerate(chances) if rng.random() < chance} for _ in range(rng.choice(heights))
     ]
     if rng.random() < 0.5:  # an item that always comes with another
         baskets = [basket | {"twin"} if "i0" in basket else basket for basket in baskets]
@@ -30,8 +29,7 @@ def sparse_baskets(seed, height=1500, width=400):
     patterns = [rng.sample(range(width), rng.randint(2, 4)) for _ in range(25)]
     weights = [1 / (1 + at) ** 0.6 for at in range(width)]
     return [
-        sorted({*rng.choices(range(width), weights, k=rng.randint(0, 5)), *rng.choice(patterns)})
-        for _ in range(height)
+        sorted({*rng.choices(range(width), weights, k=rng.randint(0, 5)), *rng.choice(patterns)}) for _ in range(height)
     ]
 
 
@@ -100,28 +98,19 @@ def measure(name, a, b, ab, n):
         "odds_ratio": lambda: _ratio(cells[0][0] * cells[3][0], cells[1][0] * cells[2][0]),
         "phi": lambda: (p - pa * pb) / spread if spread else math.nan,
         "chi_squared": lambda: (
-            n
-            * sum((cell - row * column) ** 2 / (row * column) for cell, row, column in cells if row * column)
+            n * sum((cell - row * column) ** 2 / (row * column) for cell, row, column in cells if row * column)
         ),
     }[name]()
 
 
 def fisher(a, b, ab, n):
-    return Fraction(
-        sum(math.comb(b, x) * math.comb(n - b, a - x) for x in range(ab, min(a, b) + 1)), math.comb(n, a)
-    )
+    return Fraction(sum(math.comb(b, x) * math.comb(n - b, a - x) for x in range(ab, min(a, b) + 1)), math.comb(n, a))
 
 
 def covering_windows(sequence, items):
     """(length, outliers) of every window that holds all the items."""
-    windows = (
-        sequence[start:stop] for start in range(len(sequence)) for stop in range(start + 1, len(sequence) + 1)
-    )
-    return [
-        (len(window), sum(each not in items for each in window))
-        for window in windows
-        if set(items) <= set(window)
-    ]
+    windows = (sequence[start:stop] for start in range(len(sequence)) for stop in range(start + 1, len(sequence) + 1))
+    return [(len(window), sum(each not in items for each in window)) for window in windows if set(items) <= set(window)]
 
 
 def jaccard(a, b):

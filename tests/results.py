@@ -9,8 +9,7 @@ def counted(itemsets):
 
 def tabled(rules):
     found = {
-        (rule.antecedent, rule.consequent): (rule.antecedent_count, rule.consequent_count, rule.count)
-        for rule in rules
+        (rule.antecedent, rule.consequent): (rule.antecedent_count, rule.consequent_count, rule.count) for rule in rules
     }
     assert len(found) == len(rules)
     return found

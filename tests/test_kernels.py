@@ -7,18 +7,21 @@ import sys
 import pytest
 
 BRUTE_FORCE_TESTS = [
-    "tests/mining", "tests/model/test_rules.py", "tests/model/test_transactions.py", "tests/analysis/test_similarity.py",
-    "tests/formats/arff/test_reading.py", "tests/formats/baskets/test_layouts.py",
-    "-k", "brute_force and not sparse_data or sparse_data and 3-10 or specified_case or evident or p_values",
-]  # fmt: skip
+    "tests/mining",
+    "tests/model/test_rules.py",
+    "tests/model/test_transactions.py",
+    "tests/analysis/test_similarity.py",
+    "tests/formats/arff/test_reading.py",
+    "tests/formats/baskets/test_layouts.py",
+    "-k",
+    "brute_force and not sparse_data or sparse_data and 3-10 or specified_case or evident or p_values",
+]
 MINE = [sys.executable, "-m", "wekabridge", "itemsets", "arff/shop.csv", "--min-count", "50"]
 
 
 def test_kernels_pass_with_the_jit_off():
     command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", *BRUTE_FORCE_TESTS]
-    done = subprocess.run(
-        command, capture_output=True, text=True, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}
-    )
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
     assert done.returncode == 0, done.stdout[-3000:]
 
 
@@ -56,7 +59,4 @@ def test_no_writable_cache_only_costs_time(monkeypatch):
 )
 def test_a_missing_extra_gives_its_install_command(module, call):
     script = f"import sys; sys.modules[{module!r}] = None; import wekabridge as wb; wb.{call}"
-    assert (
-        'pip install ".['
-        in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
-    )
+    assert 'pip install ".[' in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr

@@ -31,9 +31,7 @@ def test_first_supermarket_rule():
         "mutual_information",
     )
     values = [getattr(wb.measures, name)(788, 3330, 723, 4627) for name in names]
-    assert values == pytest.approx(
-        [0.156257, 0.917513, 1.274874, 0.033690, 3.398234, 3.346746, 0.034713], abs=5e-7
-    )
+    assert values == pytest.approx([0.156257, 0.917513, 1.274874, 0.033690, 3.398234, 3.346746, 0.034713], abs=5e-7)
 
 
 def test_supports_give_the_same_as_counts():

@@ -33,7 +33,15 @@ class Measure(Protocol):
 BY_NAME: dict[str, Measure] = {}
 # Numerator and denominator of each measure that is a ratio. On Python integers they are exact.
 RATIOS: dict[str, Formula] = {}
+_FORMULAS: dict[str, Formula] = {}
 _NEED_COUNTS = ("weka_conviction", "chi_squared")
+
+
+def evaluate(name: str, a: Any, b: Any, ab: Any, n: int) -> Any:
+    """A measure of float arrays that are known to be valid."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        value = _FORMULAS[name](a, b, ab, float(n))
+        return (value[0] / value[1] if name in RATIOS else value)[()]
 
 
 def _measure(formula: Formula) -> Measure:
@@ -50,13 +58,11 @@ def _measure(formula: Formula) -> Measure:
         if n is not None and any(value.dtype.kind == "f" and (value % 1).any() for value in given):
             raise InputError(f"with `n=`, {name} takes whole counts, not supports.")
         a, b, ab = (value.astype(np.float64, copy=False) for value in given)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            value = formula(a, b, ab, 1.0 if n is None else float(n))
-            return (value[0] / value[1] if name in RATIOS else value)[()]
+        return evaluate(name, a, b, ab, 1 if n is None else n)
 
     measure.__name__ = measure.__qualname__ = name
     measure.__doc__ = formula.__doc__
-    BY_NAME[name] = measure
+    BY_NAME[name], _FORMULAS[name] = measure, formula
     return measure
 
 

@@ -29,8 +29,7 @@ def test_the_reported_parameters_give_the_reported_likelihood():
         strict=True,
     )
     density = sum(
-        prior * multivariate_normal(mean, covariance).pdf(frame / [1000, 0.001])
-        for prior, mean, covariance in parts
+        prior * multivariate_normal(mean, covariance).pdf(frame / [1000, 0.001]) for prior, mean, covariance in parts
     )
     assert found.log_likelihood == pytest.approx(np.log(density).sum())
     assert np.array_equal(found.labels, wb.fit_mixture(frame, 3, restarts=8).labels)
@@ -51,8 +50,7 @@ def test_nmi_uses_the_geometric_mean_on_unbalanced_clusters():
 
 def test_choosing_by_nmi_never_gives_a_lower_one():
     runs = [
-        wb.fit_mixture("arff/boxes.arff", 4, label="class", restarts=6, choose_by=by)
-        for by in ("likelihood", "nmi")
+        wb.fit_mixture("arff/boxes.arff", 4, label="class", restarts=6, choose_by=by) for by in ("likelihood", "nmi")
     ]
     assert runs[1].nmi >= runs[0].nmi
     assert runs[0].log_likelihood >= runs[1].log_likelihood

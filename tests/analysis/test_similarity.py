@@ -8,9 +8,7 @@ from tests import brute_force
 
 
 def nearest(baskets, query, k, excluded=None):
-    ranked = sorted(
-        (-brute_force.jaccard(query, basket), at) for at, basket in enumerate(baskets) if at != excluded
-    )
+    ranked = sorted((-brute_force.jaccard(query, basket), at) for at, basket in enumerate(baskets) if at != excluded)
     return [(at, float(-value)) for value, at in ranked[:k]]
 
 

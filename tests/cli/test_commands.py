@@ -36,11 +36,17 @@ def test_closed_itemsets_as_text(cli, saved):
 @pytest.mark.parametrize(
     "words",
     [
-        "check arff/shop.arff", "weka arff/shop.arff", "itemsets arff/shop.csv --top 5", "rules arff/shop.csv --top 5 --measure phi",
-        "describe arff/shop.csv", "similar arff/shop.csv -k 1", "resilient arff/sequences.txt", "cluster arff/boxes.arff -k 3 --restarts 3",
+        "check arff/shop.arff",
+        "weka arff/shop.arff",
+        "itemsets arff/shop.csv --top 5",
+        "rules arff/shop.csv --top 5 --measure phi",
+        "describe arff/shop.csv",
+        "similar arff/shop.csv -k 1",
+        "resilient arff/sequences.txt",
+        "cluster arff/boxes.arff -k 3 --restarts 3",
         "rules arff/shop.csv --min-count 50 --recommend pasta",
     ],
-)  # fmt: skip
+)
 def test_stdout_holds_only_the_result_in_each_format(cli, words):
     as_json, as_csv, for_people = (cli(*words.split(), "--format", form) for form in ("json", "csv", "table"))
     assert (as_json[0], as_csv[0], for_people[0]) == (0, 0, 0)
@@ -50,7 +56,9 @@ def test_stdout_holds_only_the_result_in_each_format(cli, words):
 
 
 def test_rule_options_match_the_library(cli, tmp_path):
-    words = "rules arff/shop.csv --min-support 0.02 --min jaccard=0.2 --non-redundant --significant --sort lift --top 7 -o"
+    words = (
+        "rules arff/shop.csv --min-support 0.02 --min jaccard=0.2 --non-redundant --significant --sort lift --top 7 -o"
+    )
     assert cli(*words.split(), tmp_path / "rules.parquet")[0] == 0
     expected = (
         wb.mine_rules("arff/shop.csv", min_support=0.02, min_jaccard=0.2)
@@ -68,25 +76,28 @@ def test_categories_and_recounting(cli, saved):
         "--recount",
         saved("b,c\nc\n", "next.csv"),
     )
-    status, out, error = cli(
-        "rules", "arff/eight_baskets.csv", "--min-count", 4, *arguments, "--format", "json"
-    )
-    assert [
-        (row["antecedents"], row["confidence"], row["original_confidence"]) for row in json.loads(out)
-    ] == [(["c"], 0.5, 0.8)]
+    status, out, error = cli("rules", "arff/eight_baskets.csv", "--min-count", 4, *arguments, "--format", "json")
+    assert [(row["antecedents"], row["confidence"], row["original_confidence"]) for row in json.loads(out)] == [
+        (["c"], 0.5, 0.8)
+    ]
     assert (status, "no category for 'c', 'j', 'p'" in error) == (0, True)
 
 
 @pytest.mark.parametrize(
     ("words", "said"),
     [
-        ("itemsets arff/shop.csv --min-support 2", "--min-count 2"), ("rules arff/shop.csv", "--min-support 0.01"),
-        ("describe nowhere.csv", "nowhere.csv: cannot be opened"), ("describe arff", "cannot be opened"),
-        ("rules arff/boxes.arff --top 3", "--bins 3"), ("convert arff/shop.csv out.doc", "must end in one of"),
-        ("check arff/shop.arff --explain 99", "no rule 99"), ("rules arff/shop.csv --top 3 --sort fun", "must be one of"),
-        ("check arff/shop.arff --rules nowhere.txt", "cannot be opened"), ("cluster arff/shop.arff -k 2", "numeric column"),
+        ("itemsets arff/shop.csv --min-support 2", "--min-count 2"),
+        ("rules arff/shop.csv", "--min-support 0.01"),
+        ("describe nowhere.csv", "nowhere.csv: cannot be opened"),
+        ("describe arff", "cannot be opened"),
+        ("rules arff/boxes.arff --top 3", "--bins 3"),
+        ("convert arff/shop.csv out.doc", "must end in one of"),
+        ("check arff/shop.arff --explain 99", "no rule 99"),
+        ("rules arff/shop.csv --top 3 --sort fun", "must be one of"),
+        ("check arff/shop.arff --rules nowhere.txt", "cannot be opened"),
+        ("cluster arff/shop.arff -k 2", "numeric column"),
     ],
-)  # fmt: skip
+)
 def test_a_mistake_exits_2_with_a_remedy_in_flags(cli, words, said):
     status, out, error = cli(*words.split())
     assert (status, out, said in error) == (2, "", True), error
@@ -111,9 +122,7 @@ def test_conversions_both_ways(cli, tmp_path):
         == 0
     )
     assert cli("convert", tmp_path / "e.arff", tmp_path / "e.csv", "--layout", "long")[0] == 0
-    assert as_sets(wb.read_transactions(tmp_path / "e.csv")) == as_sets(
-        wb.emoji_transactions("arff/emoji_posts.txt")
-    )
+    assert as_sets(wb.read_transactions(tmp_path / "e.csv")) == as_sets(wb.emoji_transactions("arff/emoji_posts.txt"))
     assert cli("convert", "arff/shop.arff", tmp_path / "shop.txt")[0] == 0
     assert (tmp_path / "shop.txt").read_bytes() == Path("arff/shop.csv").read_bytes()
 
@@ -121,9 +130,7 @@ def test_conversions_both_ways(cli, tmp_path):
 def test_supermarket_to_baskets_and_back(cli, real_data, tmp_path):
     source = real_data / "weka/supermarket.arff"
     assert (
-        cli("convert", source, tmp_path / "b.txt")[0]
-        == cli("convert", tmp_path / "b.txt", tmp_path / "b.arff")[0]
-        == 0
+        cli("convert", source, tmp_path / "b.txt")[0] == cli("convert", tmp_path / "b.txt", tmp_path / "b.arff")[0] == 0
     )
     assert as_sets(wb.read_transactions(tmp_path / "b.arff")) == as_sets(
         wb.to_transactions(wb.read_arff(source).to_pandas())
@@ -131,7 +138,8 @@ def test_supermarket_to_baskets_and_back(cli, real_data, tmp_path):
 
 
 def test_help_and_import_load_nothing_heavy():
-    script = "import sys, wekabridge.cli.main, wekabridge.cli.commands; print(*{'numpy', 'numba', 'pandas', 'jpype'} & set(sys.modules))"
+    script = "import sys, wekabridge.cli.main, wekabridge.cli.commands\n"
+    script += "print(*{'numpy', 'numba', 'pandas', 'jpype'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "\n"
 
 

@@ -24,9 +24,7 @@ def test_saved_results_load_again_whole(tmp_path, suffix, names):
         wb.write_results(found, path)
         loaded = wb.read_results(path)
         assert (type(loaded), list(loaded), loaded.caption()) == (type(found), list(found), found.caption())
-        assert all(
-            np.allclose(loaded.annotations[name], values) for name, values in found.annotations.items()
-        )
+        assert all(np.allclose(loaded.annotations[name], values) for name, values in found.annotations.items())
     assert np.array_equal(loaded.p_values(correction="search"), rules.p_values(correction="search"))
     assert wb.check(baskets, path).ok
 
@@ -44,10 +42,7 @@ def test_json_is_strict_and_sheets_hold_no_formula(tmp_path):
     rules = wb.mine_rules([["=1+1", "b"], []], min_count=1)
     for suffix in (".json", ".xlsx"):
         wb.write_results(rules, tmp_path / f"r{suffix}")
-    assert (
-        json.loads((tmp_path / "r.json").read_text(), parse_constant=pytest.fail)["rules"][0]["conviction"]
-        is None
-    )
+    assert json.loads((tmp_path / "r.json").read_text(), parse_constant=pytest.fail)["rules"][0]["conviction"] is None
     assert {cell.data_type for row in openpyxl.load_workbook(tmp_path / "r.xlsx").active for cell in row} == {
         "s",
         "n",

@@ -36,11 +36,15 @@ def test_an_encoding_can_be_given(saved):
 @pytest.mark.parametrize(
     ("content", "problem"),
     [
-        (b"", "empty"), (b"\x89PNG\r\n\x1a\n\0\0", "not a text file"), (gzip.compress(b"a,b\n" * 9999)[:-20], "to its end"),
-        (b"PK\x03\x04 broken", "spreadsheet"), (b"PAR1 broken", "Parquet"), (b'a,b\n"c,d\ne\n', "line 2: a value opens"),
+        (b"", "empty"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "not a text file"),
+        (gzip.compress(b"a,b\n" * 9999)[:-20], "to its end"),
+        (b"PK\x03\x04 broken", "spreadsheet"),
+        (b"PAR1 broken", "Parquet"),
+        (b'a,b\n"c,d\ne\n', "line 2: a value opens"),
     ],
     ids=range(6),
-)  # fmt: skip
+)
 def test_broken_files_are_named(saved, content, problem):
     with pytest.raises(wb.InputError, match=f"data.csv.*{problem}"):
         wb.read_transactions(saved(content))

@@ -25,7 +25,8 @@ def test_a_missing_folder_is_a_clear_error(tmp_path):
 @pytest.mark.parametrize("name", ["out.arff", "out.parquet", "out.xlsx", "out.csv.gz"])
 def test_a_full_disk_leaves_the_old_file(saved, name):
     path = saved("old", name)
-    limited = "import resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999)); from wekabridge.cli.main import main; sys.exit(main())"
+    limited = "import resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999))\n"
+    limited += "from wekabridge.cli.main import main; sys.exit(main())"
     wb.convert("arff/shop.csv", path.with_name(f"warm-{name}"))
     path.with_name(f"warm-{name}").unlink()
     done = subprocess.run(

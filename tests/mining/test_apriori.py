@@ -17,9 +17,7 @@ def test_steps_end_in_what_the_miner_finds(seed, method):
     )
     assert list(steps.itemsets) == list(wb.mine_itemsets(baskets, min_count=min_count))
     for level in steps.levels:
-        assert all(
-            subset < candidate and subset not in frequent for candidate, subset in level.pruned.items()
-        )
+        assert all(subset < candidate and subset not in frequent for candidate, subset in level.pruned.items())
         assert level.counts == {
             each: brute_force.count(baskets, each) for each in level.candidates if each not in level.pruned
         }

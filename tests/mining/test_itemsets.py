@@ -21,9 +21,7 @@ def test_dense_data_agrees_with_brute_force(seed):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize(
-    ("seed", "min_count", "max_size"), [(0, 1, None), (1, 2, None), (2, 3, 3), (3, 10, None)]
-)
+@pytest.mark.parametrize(("seed", "min_count", "max_size"), [(0, 1, None), (1, 2, None), (2, 3, 3), (3, 10, None)])
 def test_sparse_data_agrees_with_brute_force(kind, seed, min_count, max_size):
     baskets = brute_force.sparse_baskets(seed)
     found = wb.mine_itemsets(baskets, min_count=min_count, kind=kind, max_size=max_size)
@@ -36,10 +34,7 @@ def test_the_order_is_the_documented_one_for_any_number_of_threads(kind):
     rank = {item: at for at, item in enumerate(baskets.item_counts().index)}
     runs = [list(wb.mine_itemsets(baskets, min_count=3, kind=kind, threads=threads)) for threads in (1, 2, 5)]
     assert (
-        runs[0]
-        == runs[1]
-        == runs[2]
-        == sorted(runs[0], key=lambda each: sum(1 << rank[item] for item in each.items))
+        runs[0] == runs[1] == runs[2] == sorted(runs[0], key=lambda each: sum(1 << rank[item] for item in each.items))
     )
 
 
@@ -101,9 +96,7 @@ def test_the_limit_can_be_set():
 
 
 def test_a_deep_search_grows_its_stack():
-    baskets = [list(range(size)) for size in range(1, 150)] + [
-        [149 - at] for at in range(100) for _ in range(at * 2)
-    ]
+    baskets = [list(range(size)) for size in range(1, 150)] + [[149 - at] for at in range(100) for _ in range(at * 2)]
     closed = wb.mine_itemsets(baskets, min_count=1, kind="closed")
     assert wb.count_itemsets(baskets, closed).tolist() == closed.counts.tolist()
     assert {frozenset(range(size)) for size in range(1, 150)} <= set(counted(closed))

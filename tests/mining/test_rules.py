@@ -55,12 +55,8 @@ def test_a_rule_exactly_on_a_threshold_passes(name):
         )
         for bound in exact[:: 1 + len(exact) // 4]:
             for side, sign in (("min", 1), ("max", -1)):
-                found = wb.mine_rules(
-                    baskets, min_count=1, **{"min_confidence": 0, f"{side}_{name}": float(bound)}
-                )
-                assert set(tabled(found)) == {
-                    sides for sides, value in values.items() if sign * value >= sign * bound
-                }
+                found = wb.mine_rules(baskets, min_count=1, **{"min_confidence": 0, f"{side}_{name}": float(bound)})
+                assert set(tabled(found)) == {sides for sides, value in values.items() if sign * value >= sign * bound}
 
 
 @pytest.mark.parametrize("name", ["mutual_information", "cosine", "phi"])
@@ -101,9 +97,9 @@ def test_top_rules_are_the_most_frequent_that_pass(seed):
         for (left, right), (a, _, ab) in brute_force.rules(baskets, 1).items()
         if 5 * ab >= 4 * a
     )
-    assert [
-        (-rule.count, len(rule.antecedent | rule.consequent)) for rule in wb.mine_rules(baskets, top=9)
-    ] == passing[:9]
+    assert [(-rule.count, len(rule.antecedent | rule.consequent)) for rule in wb.mine_rules(baskets, top=9)] == passing[
+        :9
+    ]
 
 
 def test_top_rules_of_one_long_basket():
@@ -120,9 +116,7 @@ def test_user_cases():
     assert "a>b" in arrows(wb.mine_rules(letters("ab|ab|ab|ab|a|c"), min_count=1, min_confidence=0.8))
     only = wb.mine_rules(letters("ab|ab|ac|bc"), in_consequent="b", min_count=2, min_confidence=0.5)
     assert [(rule.antecedent, rule.confidence) for rule in only] == [({"a"}, 2 / 3)]
-    assert (
-        len(wb.mine_rules(letters("abc|abc"), min_count=1, max_antecedent_size=1, max_consequent_size=1)) == 6
-    )
+    assert len(wb.mine_rules(letters("abc|abc"), min_count=1, max_antecedent_size=1, max_consequent_size=1)) == 6
     assert tabled(wb.mine_rules("arff/eight_baskets.csv", min_count=2, min_confidence=0.5))[
         frozenset("mb"), frozenset("c")
     ] == (4, 5, 2)

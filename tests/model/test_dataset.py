@@ -83,7 +83,8 @@ def test_what_arff_cannot_hold_is_refused(frame, problem):
 
 @pytest.mark.parametrize("form", [arff.DENSE, arff.LOD, arff.COO])
 def test_liac_dictionaries_convert_both_ways(form):
-    text = "@relation r\n@attribute a {x,y}\n@attribute n numeric\n@attribute s string\n@data\n{0 y,1 2,2 hi}\n{0 ?,2 ho}\n"
+    text = "@relation r\n@attribute a {x,y}\n@attribute n numeric\n@attribute s string\n@data\n"
+    text += "{0 y,1 2,2 hi}\n{0 ?,2 ho}\n"
     data = wb.Dataset.from_liac(arff.loads(text, return_type=form))
     assert data == wb.read_arff(io.StringIO(text))
     assert wb.read_arff(io.StringIO(arff.dumps(data.to_liac()))) == data

@@ -84,9 +84,7 @@ def test_redundancy_agrees_with_brute_force(seed):
 def test_raw_p_values_agree_with_the_definitions(seed):
     rules = all_rules(brute_force.random_baskets(seed, most_items=4, heights=(5, 60, 400)))
     tables = [(rule.antecedent_count, rule.consequent_count, rule.count, rule.n) for rule in rules]
-    assert rules.p_values().tolist() == pytest.approx(
-        [float(brute_force.fisher(*table)) for table in tables], rel=1e-9
-    )
+    assert rules.p_values().tolist() == pytest.approx([float(brute_force.fisher(*table)) for table in tables], rel=1e-9)
     statistics = [float(brute_force.measure("chi_squared", *table)) for table in tables]
     assert rules.p_values(test="chi_squared") == pytest.approx(stats.chi2.sf(statistics, 1))
 
@@ -107,9 +105,7 @@ def test_the_default_correction_reports_nothing_on_shuffled_data_and_finds_plant
     assert {"pasta>tomato sauce", "cereal>milk", "tea>biscuits"} <= arrows(planted)
     false_alarms = naive_alarms = 0
     for seed in range(100):
-        rules = wb.mine_rules(
-            np.random.default_rng(seed).permuted(flags.to_numpy(), axis=0), min_count=3, min_lift=4
-        )
+        rules = wb.mine_rules(np.random.default_rng(seed).permuted(flags.to_numpy(), axis=0), min_count=3, min_lift=4)
         false_alarms += bool(len(rules.significant()))
         naive_alarms += bool(len(rules.significant(correction="none")))
     assert false_alarms <= 5 < naive_alarms

@@ -115,9 +115,7 @@ def test_a_bag(client):
 
 def test_a_table_whose_labels_and_bins_depend_on_all_partitions(client, saved):
     rows = [f"{'yes' if at < 500 else 'no'},{'ab'[at % 2]},{at if at % 7 else 'NA'}\n" for at in range(1000)]
-    assert_same(
-        client, saved("Title\n\nplay,kind,size\n" + "".join(rows)), partitions=10, min_count=5, bins="count:4"
-    )
+    assert_same(client, saved("Title\n\nplay,kind,size\n" + "".join(rows)), partitions=10, min_count=5, bins="count:4")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
@@ -146,9 +144,7 @@ def test_too_many_candidates_are_refused(client, saved):
 
 def test_a_sorted_file_with_a_tiny_dense_tail_does_not_blow_up(client, saved):
     text = "a,b\n" * 20_000 + ",".join(f"x{at}" for at in range(60)) + "\n"
-    assert_same(
-        client, saved(text + "".join(f"x{at}\n" * 70 for at in range(60))), partitions=50, min_count=65
-    )
+    assert_same(client, saved(text + "".join(f"x{at}\n" * 70 for at in range(60))), partitions=50, min_count=65)
 
 
 def test_a_worker_killed_in_the_middle_costs_only_time(client, files, tmp_path):
@@ -167,10 +163,7 @@ def test_a_worker_killed_in_the_middle_costs_only_time(client, files, tmp_path):
 def test_our_cluster_listens_on_loopback_only(client):
     processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
     listening = {
-        each.laddr.ip
-        for process in processes
-        for each in process.net_connections()
-        if each.status == "LISTEN"
+        each.laddr.ip for process in processes for each in process.net_connections() if each.status == "LISTEN"
     }
     assert listening == {"127.0.0.1"}
 
@@ -178,8 +171,4 @@ def test_our_cluster_listens_on_loopback_only(client):
 def test_the_command_takes_a_scheduler_or_workers(client, cli, files):
     words = ("itemsets", files / "sorted.csv", "--min-count", 200, "--format", "text")
     expected = cli(*words)[1]
-    assert (
-        cli(*words, "--scheduler", client.scheduler.address)[:2]
-        == cli(*words, "--workers", 1)[:2]
-        == (0, expected)
-    )
+    assert cli(*words, "--scheduler", client.scheduler.address)[:2] == cli(*words, "--workers", 1)[:2] == (0, expected)

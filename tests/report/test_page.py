@@ -17,9 +17,7 @@ QUIET = [
 
 @pytest.fixture(scope="module")
 def browser():
-    program = (
-        shutil.which("chromium") or shutil.which("google-chrome") or pytest.skip("Chromium is not on PATH")
-    )
+    program = shutil.which("chromium") or shutil.which("google-chrome") or pytest.skip("Chromium is not on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
@@ -51,9 +49,7 @@ def test_searching_sorting_and_filtering(browser, tmp_path):
     with opened(browser, tmp_path / "report.html") as page:
         assert page.locator(".js-plotly-plot").count() == 5
         page.click("#rules th:has-text('support')")
-        expect(page.locator("#rules tbody td:nth-child(3)").first).to_have_text(
-            f"{rules.measure('support').max():.4f}"
-        )
+        expect(page.locator("#rules tbody td:nth-child(3)").first).to_have_text(f"{rules.measure('support').max():.4f}")
         page.fill("input[type=search]", "salsa")
         matching = rules.filter(containing="salsa")
         expect(page.locator(".dt-info")).to_contain_text(f"of {len(matching)} entries (filtered")
@@ -65,9 +61,7 @@ def test_searching_sorting_and_filtering(browser, tmp_path):
 
 def test_items_stay_text_in_the_table_and_the_plots(browser, tmp_path):
     names = ["<script>", "</script>", "<img src=x onerror=alert(1)>", "<b>{{title}}&amp;"]
-    wb.write_report(
-        wb.mine_rules([names, []], min_count=1, max_size=2), tmp_path / "report.html", title="</title><i>"
-    )
+    wb.write_report(wb.mine_rules([names, []], min_count=1, max_size=2), tmp_path / "report.html", title="</title><i>")
     with opened(browser, tmp_path / "report.html") as page:
         assert set(column(page, 1)) == set(names)
         assert set(page.locator(".js-plotly-plot").first.locator(".ytick").all_text_contents()) == set(names)

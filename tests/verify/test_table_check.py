@@ -38,14 +38,8 @@ def test_a_rule_that_mlxtend_loses_on_the_threshold_is_reported():
 def test_arules_csv(cli, saved):
     thresholds = ("--min-support", 0.5, "--min-confidence", 0.75)
     assert cli("check", "arff/eight_baskets.csv", "--rules", saved(ARULES), *thresholds)[0] == 0
-    assert (
-        cli("check", "arff/eight_baskets.csv", "--rules", saved(ARULES.replace("1.066667", "1.066668")))[0]
-        == 1
-    )
-    assert (
-        cli("check", "arff/eight_baskets.csv", "--rules", saved(ARULES.rpartition('"3"')[0]), *thresholds)[0]
-        == 1
-    )
+    assert cli("check", "arff/eight_baskets.csv", "--rules", saved(ARULES.replace("1.066667", "1.066668")))[0] == 1
+    assert cli("check", "arff/eight_baskets.csv", "--rules", saved(ARULES.rpartition('"3"')[0]), *thresholds)[0] == 1
 
 
 def test_arules_items_with_commas(saved):

@@ -65,15 +65,11 @@ def test_deleting_adding_swapping_or_altering_any_rule_is_caught(options, algori
     lines = [line.partition(". ")[2] for line in text.splitlines() if "==>" in line]
     longer = wb.run_weka(data, re.sub(r"-N \d+", "-N 99", options), algorithm=algorithm).text
     true_but_unlisted = next(
-        rule
-        for line in longer.splitlines()
-        if "==>" in line and (rule := line.partition(". ")[2]) not in lines
+        rule for line in longer.splitlines() if "==>" in line and (rule := line.partition(". ")[2]) not in lines
     )
 
     def passes(rules):
-        return wb.check(
-            data, "".join(f"{at + 1}. {rule}\n" for at, rule in enumerate(rules)), options=options
-        ).ok
+        return wb.check(data, "".join(f"{at + 1}. {rule}\n" for at, rule in enumerate(rules)), options=options).ok
 
     assert passes(lines)
     for at, line in enumerate(lines):
@@ -86,9 +82,7 @@ def test_deleting_adding_swapping_or_altering_any_rule_is_caught(options, algori
             assert not passes(
                 [
                     *before,
-                    line[: number.start()]
-                    + str(int(number[0]) + 1).zfill(len(number[0]))
-                    + line[number.end() :],
+                    line[: number.start()] + str(int(number[0]) + 1).zfill(len(number[0])) + line[number.end() :],
                     *after,
                 ]
             )
@@ -105,7 +99,8 @@ def test_without_options_the_report_says_so_and_the_text_still_gives_gaps_away(r
 
 
 def test_a_scheme_line_gives_the_options(run):
-    explorer = f"=== Run information ===\n\nScheme:       weka.associations.Apriori {OPTIONS}\nRelation:     x\nInstances:    1000\n{run.text}"
+    explorer = f"=== Run information ===\n\nScheme:       weka.associations.Apriori {OPTIONS}\n"
+    explorer += f"Relation:     x\nInstances:    1000\n{run.text}"
     assert wb.check(DATA, explorer).complete
     assert fields(wb.check(DATA, explorer.replace("1000", "999"))) == {(None, "number of rows")}
     assert fields(wb.check(DATA, re.sub(r"performed: \d+", "performed: 1", explorer))) == {(None, "cycles")}
@@ -117,9 +112,7 @@ def test_a_scheme_line_gives_the_options(run):
         lambda text: text.replace("\n", "\r\n"),
         lambda text: text.replace("\n", "\n      "),
         lambda text: text.replace("\n", "\n> "),
-        lambda text: (
-            text.replace("    <conf", "\n<conf").replace(" ==> ", "\n ==> ").replace(" lev:", "\nlev:")
-        ),
+        lambda text: text.replace("    <conf", "\n<conf").replace(" ==> ", "\n ==> ").replace(" lev:", "\nlev:"),
         lambda text: text.replace("tomato sauce", "toma\nto sauce"),
         lambda text: re.sub(r"<(conf:\S+)>.*", r"\1", text),
     ],
@@ -156,9 +149,7 @@ def test_names_with_spaces_arrows_and_commas():
 
 
 def test_several_readings_are_reported(saved):
-    data = saved(
-        "@relation r\n@attribute a {x,'x b=y'}\n@attribute b {y}\n@attribute c {z}\n@data\nx,y,z\n", "d.arff"
-    )
+    data = saved("@relation r\n@attribute a {x,'x b=y'}\n@attribute b {y}\n@attribute c {z}\n@data\nx,y,z\n", "d.arff")
     assert fields(wb.check(data, "1. a=x b=y 1 ==> c=z 1 conf:(1)")) >= {(1, "items")}
 
 
@@ -262,6 +253,4 @@ def test_every_real_output_parses(real_data):
         text = path.read_text("utf-8")
         paste = parse_paste(text)
         assert (len(paste.rules), paste.unreadable) == (text.count("==>"), []), path.name
-    assert not wb.check(
-        real_data / "weka/supermarket.arff", real_data / "weka-output/supermarket_header_only.txt"
-    ).ok
+    assert not wb.check(real_data / "weka/supermarket.arff", real_data / "weka-output/supermarket_header_only.txt").ok

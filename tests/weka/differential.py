@@ -19,9 +19,7 @@ def random_table(rng, most_labels):
     weights = [[rng.random() ** 2 + 0.01 for _ in own] for own in labels]
     sparse_share = rng.choice([0, 0, 0, 1, 0.5])
     lines = ["@relation r"]
-    lines += [
-        f"@attribute '{name}' {{{','.join(map(repr, own))}}}" for name, own in zip(names, labels, strict=True)
-    ]
+    lines += [f"@attribute '{name}' {{{','.join(map(repr, own))}}}" for name, own in zip(names, labels, strict=True)]
     lines.append("@data")
     for _ in range(rng.choice([1, 2, 3, 4, 5, 7, 10, 10, 14, 20, 25, 50, 100, rng.randint(1, 100)])):
         row = [
@@ -30,9 +28,7 @@ def random_table(rng, most_labels):
         ]
         if rng.random() < sparse_share:
             listed = [
-                f"{at} {cell}"
-                for at, cell in enumerate(row)
-                if cell != repr(labels[at][0]) or rng.random() < 0.2
+                f"{at} {cell}" for at, cell in enumerate(row) if cell != repr(labels[at][0]) or rng.random() < 0.2
             ]
             lines.append("{" + ",".join(listed) + "}")
         else:
@@ -46,29 +42,18 @@ def random_options(rng, algorithm, names):
 
     class_rules = algorithm == "apriori" and rng.random() < 0.25
     metric = 0 if class_rules else rng.randrange(4)
-    thresholds = [[0, 0.3, 0.5, 0.8, 0.9, 1], [0.5, 1, 1.1, 1.5, 2], [-0.1, 0, 0.02, 0.1], [0, 0.5, 1, 1.1]][
-        metric
-    ]
+    thresholds = [[0, 0.3, 0.5, 0.8, 0.9, 1], [0.5, 1, 1.1, 1.5, 2], [-0.1, 0, 0.02, 0.1], [0, 0.5, 1, 1.1]][metric]
     words = ["-T", str(metric), *maybe(0.85, "-C", rng.choice(thresholds))]
     words += maybe(0.8, "-N", rng.choice([0, 1, 2, 3, 5, 10, 20, 100, 1000, 2147483647]))
     words += maybe(0.5, "-D", rng.choice([0.01, 0.03, 0.1, 0.25, 0.5, 1, 2]))
     fractions = [0.01, 0.07, 0.1, 0.2, 0.29, 0.34, 0.5, 0.9, 1]
     if algorithm == "apriori":
-        words += maybe(0.7, "-M", rng.choice([0, *fractions])) + maybe(
-            0.2, "-U", rng.choice([0.29, 0.3, 0.5, 0.75])
-        )
+        words += maybe(0.7, "-M", rng.choice([0, *fractions])) + maybe(0.2, "-U", rng.choice([0.29, 0.3, 0.5, 0.75]))
         words += maybe(0.2, "-S", rng.choice([0.005, 0.05, 0.5, 1])) + maybe(0.3, "-I") + maybe(0.15, "-R")
         words += maybe(0.3, "-Z") + maybe(0.1, "-B", rng.choice([";|", ",,", "x"])) + maybe(0.05, "-V")
         return words + ["-A"] * class_rules + maybe(0.5, "-c", rng.choice([-1, "last", 1, 2]))
-    words += maybe(0.7, "-M", rng.choice([*fractions, 2, 3, 7])) + maybe(
-        0.2, "-U", rng.choice([0.3, 0.5, 0.75, 4])
-    )
-    words += (
-        maybe(0.2, "-P", 1)
-        + maybe(0.25, "-I", rng.randint(0, 4))
-        + maybe(0.25, "-S")
-        + maybe(0.15, "-use-or")
-    )
+    words += maybe(0.7, "-M", rng.choice([*fractions, 2, 3, 7])) + maybe(0.2, "-U", rng.choice([0.3, 0.5, 0.75, 4]))
+    words += maybe(0.2, "-P", 1) + maybe(0.25, "-I", rng.randint(0, 4)) + maybe(0.25, "-S") + maybe(0.15, "-use-or")
     for flag in ("-rules", "-transactions"):
         words += maybe(0.15, flag, ",".join(rng.choices([*names, "unknown"], k=rng.randint(1, 2))))
     return words

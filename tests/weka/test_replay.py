@@ -24,8 +24,7 @@ def test_a_real_run_has_findings_only_where_weka_has_a_known_fault():
         run = wb.run_weka(io.StringIO(text), words, algorithm=algorithm, presence_only=False)
         report = wb.check(io.StringIO(text), run)
         assert all(
-            any(cause in each.cause for cause in ("sparse", "with -A", "uses only"))
-            for each in report.findings
+            any(cause in each.cause for cause in ("sparse", "with -A", "uses only")) for each in report.findings
         ), seed
         if report.ok and len(run.rules) and "==>" in run.text:
             assert wb.check(io.StringIO(text), run.text, options=words).ok, seed
@@ -42,9 +41,7 @@ def test_a_real_run_has_findings_only_where_weka_has_a_known_fault():
 )
 def test_supermarket_text_is_the_same(real_data, options, algorithm):
     data = wb.read_arff(real_data / "weka/supermarket.arff")
-    java, native = (
-        wb.run_weka(data, options, algorithm=algorithm, engine=engine) for engine in ("java", "native")
-    )
+    java, native = (wb.run_weka(data, options, algorithm=algorithm, engine=engine) for engine in ("java", "native"))
     assert (native.text, len(native.rules)) == (java.text, len(java.rules))
     assert len(java.rules) >= 10
 

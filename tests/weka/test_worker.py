@@ -22,9 +22,7 @@ def workers():
 
 def run_script(text, **environment):
     command = [sys.executable, "-c", textwrap.dedent(text)]
-    return subprocess.run(
-        command, capture_output=True, encoding="utf-8", env=os.environ | environment, timeout=120
-    )
+    return subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | environment, timeout=120)
 
 
 def test_closing_and_running_again():
@@ -102,7 +100,8 @@ def test_without_java_one_message_and_everything_else_works(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
         "import jpype\n"
         "from jpype import _jvmfinder\n"
-        "_jvmfinder.JVMFinder._get_from_known_locations = _jvmfinder.JVMFinder._get_from_java_home = lambda self: None\n"
+        "_jvmfinder.JVMFinder._get_from_known_locations = _jvmfinder.JVMFinder._get_from_java_home "
+        "= lambda self: None\n"
         "_jvmfinder.LinuxJVMFinder._get_from_bin = _jvmfinder.DarwinJVMFinder._javahome_binary = lambda self: None\n"
     )
     script = """
@@ -112,8 +111,7 @@ def test_without_java_one_message_and_everything_else_works(tmp_path):
     done = run_script(script, PYTHONPATH=str(tmp_path))
     assert done.stdout.endswith("2 0\n")
     assert all(
-        command in done.stderr
-        for command in ("apt-get install", "conda install", "brew install", "winget install")
+        command in done.stderr for command in ("apt-get install", "conda install", "brew install", "winget install")
     )
     assert "Traceback" not in done.stderr
 
@@ -142,7 +140,8 @@ def test_live_objects_of_a_wrapper_script(tmp_path):
             table = wb.read_arff(f"tests/formats/arff/cases/{case}.arff")
             assert wb.to_dataset(wb.to_instances(table)) == table, case
 
-        gaps = wb.to_instances(wb.read_arff(io.StringIO("@relation r\\n@attribute a {n,y}\\n@attribute b {n,y}\\n@data\\ny,?\\n?,y")))
+        text = "@relation r\\n@attribute a {n,y}\\n@attribute b {n,y}\\n@data\\ny,?\\n?,y"
+        gaps = wb.to_instances(io.StringIO(text))
         bare = Associator("weka.associations.FilteredAssociator")
         bare.jobject = jpype.JClass("weka.associations.FilteredAssociator")()
         bare.build_associations(gaps)

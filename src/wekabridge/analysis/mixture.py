@@ -37,13 +37,8 @@ class Mixture:
         def row(name: str, values: Any) -> str:
             return f"  {name:<{margin}}" + "".join(f"{value:12.4f}" for value in values)
 
-        lines = [
-            f"log-likelihood {self.log_likelihood:.4f}"
-            + ("" if self.nmi is None else f", NMI {self.nmi:.4f}")
-        ]
-        for at, (size, mean, covariance) in enumerate(
-            zip(self.sizes, self.means, self.covariances, strict=True)
-        ):
+        lines = [f"log-likelihood {self.log_likelihood:.4f}" + ("" if self.nmi is None else f", NMI {self.nmi:.4f}")]
+        for at, (size, mean, covariance) in enumerate(zip(self.sizes, self.means, self.covariances, strict=True)):
             lines += [
                 "",
                 f"cluster {at}: {size} rows, prior {self.priors[at]:.4f}",
@@ -54,9 +49,7 @@ class Mixture:
         return "\n".join(lines)
 
 
-def fit(
-    data: Dataset, label: int | None, k: int, restarts: int, seed: int, ridge: float, choose_by: str
-) -> Mixture:
+def fit(data: Dataset, label: int | None, k: int, restarts: int, seed: int, ridge: float, choose_by: str) -> Mixture:
     k, restarts = require_whole("k", k), require_whole("restarts", restarts)
     require_choice("choose_by", choose_by, ("likelihood", "nmi"))
     if choose_by == "nmi" and label is None:
@@ -79,17 +72,14 @@ def fit(
         score = import_extra("sklearn.metrics", "cluster").normalized_mutual_info_score
         known = classes >= 0
         fits = [
-            replace(each, nmi=score(classes[known], each.labels[known], average_method="geometric"))
-            for each in fits
+            replace(each, nmi=score(classes[known], each.labels[known], average_method="geometric")) for each in fits
         ]
     best = max(fits, key=lambda each: (each.nmi if choose_by == "nmi" else 0, each.log_likelihood))
     return replace(best, columns=names)
 
 
 def _points(data: Dataset, label: int | None) -> tuple[tuple[str, ...], Array, Array | None]:
-    columns = [
-        at for at, attribute in enumerate(data.attributes) if attribute.kind == NUMERIC and at != label
-    ]
+    columns = [at for at, attribute in enumerate(data.attributes) if attribute.kind == NUMERIC and at != label]
     if not columns or data.weights is not None:
         raise InputError("EM clustering needs at least one numeric column, and rows without weights.")
     points, names = (
@@ -128,14 +118,18 @@ def _fit_from(centres: Array, points: Array, ridge: float) -> Mixture | None:
             labels = model.fit_predict(scaled)
         except ValueError:  # a covariance became singular
             return None
-    flat_directions = (
-        np.linalg.eigvalsh([spread(scaled), *model.covariances_]) < COLLAPSED_RIDGES * ridge
-    ).sum(axis=1)
+    flat_directions = (np.linalg.eigvalsh([spread(scaled), *model.covariances_]) < COLLAPSED_RIDGES * ridge).sum(axis=1)
     sizes = np.bincount(labels, minlength=k)
     if (flat_directions[1:] > flat_directions[0]).any() or not sizes.all():
         return None
     order = np.lexsort(model.means_.T[::-1])
     return Mixture(
-        (), model.means_[order] * scale + shift, model.covariances_[order] * np.outer(scale, scale), model.weights_[order],
-        sizes[order], np.argsort(order)[labels], float(n * (model.score(scaled) - np.log(scale).sum())), None,
-    )  # fmt: skip
+        (),
+        model.means_[order] * scale + shift,
+        model.covariances_[order] * np.outer(scale, scale),
+        model.weights_[order],
+        sizes[order],
+        np.argsort(order)[labels],
+        float(n * (model.score(scaled) - np.log(scale).sum())),
+        None,
+    )

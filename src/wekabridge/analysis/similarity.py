@@ -27,9 +27,7 @@ def jaccard(a: Iterable[Item], b: Iterable[Item]) -> float:
     return len(first & second) / max(len(first | second), 1)
 
 
-def nearest_to(
-    baskets: Transactions, items: Array, size: int, k: int, excluded: int | None
-) -> tuple[Array, Array]:
+def nearest_to(baskets: Transactions, items: Array, size: int, k: int, excluded: int | None) -> tuple[Array, Array]:
     """The k baskets most like a query of `size` items, of which `items` occur in the data. Ties go by position."""
     shared = baskets.rows.row_sums(baskets.vocabulary.mask(items))
     values = shared / np.maximum(baskets.rows.sizes + size - shared, 1)
@@ -76,9 +74,7 @@ def nearest_to_each(baskets: Transactions, k: int) -> Pairs:
 def pairs_above(baskets: Transactions, least: float) -> Pairs:
     index, fraction = _Index(baskets), simplest_fraction(least)
     unions = range(2 * int(index.sizes.max(initial=0)) + 1)
-    needed = np.array(
-        [max(1, -(-union * fraction.numerator // fraction.denominator)) for union in unions], np.int32
-    )
+    needed = np.array([max(1, -(-union * fraction.numerator // fraction.denominator)) for union in unions], np.int32)
 
     def search(span: tuple[int, int]) -> Array:
         (start, stop), scratch, found = span, index.scratch(), [np.zeros((3, 0), np.int32)]
@@ -92,9 +88,7 @@ def pairs_above(baskets: Transactions, least: float) -> Pairs:
     with progress(len(index.spans), "comparing") as advance:
         for part in map_lazily(search, index.spans):
             parts.append(part)
-            _refuse_many(
-                total := total + part.shape[1], "Raise `min_similarity=`, or ask for the `k=` nearest."
-            )
+            _refuse_many(total := total + part.shape[1], "Raise `min_similarity=`, or ask for the `k=` nearest.")
             advance(1)
     first, second, shared = np.concatenate(parts, axis=1)
     values = shared / (index.sizes[first] + index.sizes[second] - shared)
@@ -103,9 +97,7 @@ def pairs_above(baskets: Transactions, least: float) -> Pairs:
 
 
 @helper
-def _overlaps(
-    index: tuple[Array, Array, Array, Array], basket: int, above: int, shared: Array, touched: Array
-) -> int:
+def _overlaps(index: tuple[Array, Array, Array, Array], basket: int, above: int, shared: Array, touched: Array) -> int:
     """Count in `shared` the items that each basket past `above` has in common with this one."""
     starts, items, holder_starts, holders = index
     count = 0

@@ -30,8 +30,7 @@ class Summary:
 
     def facts(self) -> dict[str, str]:
         return {
-            "baskets": f"{self.baskets:,}"
-            + (f" ({self.empty_baskets:,} empty)" if self.empty_baskets else ""),
+            "baskets": f"{self.baskets:,}" + (f" ({self.empty_baskets:,} empty)" if self.empty_baskets else ""),
             "distinct items": f"{self.items:,}",
             "mean basket size": f"{self.mean_size:.2f}",
             "density": f"{self.density:.2%}" if self.density >= 1e-4 else f"{self.density:.4%}",
@@ -44,13 +43,10 @@ class Summary:
         lines = [f"{name:<18}{value}" for name, value in facts.items()]
         lines += ["", "support     count  top items"]
         lines += [
-            f"{count / self.baskets:7.4f} {count:9,}  {printable(item)}"
-            for item, count in self.top_items.items()
+            f"{count / self.baskets:7.4f} {count:9,}  {printable(item)}" for item, count in self.top_items.items()
         ]
         lines += ["", "support  items that reach it"]
-        return "\n".join(
-            lines + [f"{support:7g}  {count:,}" for support, count in self.items_at_support.items()]
-        )
+        return "\n".join(lines + [f"{support:7g}  {count:,}" for support, count in self.items_at_support.items()])
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"
@@ -70,7 +66,5 @@ def summarize(baskets: Transactions, top: int) -> Summary:
         size_quantiles=dict(zip(_QUANTILES, map(int, quantiles), strict=True)),
         size_counts={size: count for size, count in enumerate(by_size.tolist()) if count},
         top_items={baskets.items[item]: int(frequencies[item]) for item in commonest},
-        items_at_support={
-            each: int((frequencies >= (least_count(n, each, None) or 1)).sum()) for each in SUPPORTS
-        },
+        items_at_support={each: int((frequencies >= (least_count(n, each, None) or 1)).sum()) for each in SUPPORTS},
     )

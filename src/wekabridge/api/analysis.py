@@ -79,9 +79,7 @@ def most_similar(
     )
 
 
-def similar_pairs(
-    data: Any, *, min_similarity: float, threads: int | None = None, **reading: Any
-) -> pd.DataFrame:
+def similar_pairs(data: Any, *, min_similarity: float, threads: int | None = None, **reading: Any) -> pd.DataFrame:
     """Every pair of baskets whose Jaccard similarity reaches the threshold, most similar first.
 
     >>> similar_pairs([["a", "b"], ["c"], ["a"]], min_similarity=0.5)
@@ -104,13 +102,9 @@ def _pair_frame(baskets: Transactions, queries: Array | None, others: Array, val
         "jaccard": values,
     }
     if baskets.ids is not None:
-        columns |= ({} if queries is None else {"query_id": baskets.ids[queries]}) | {
-            "id": baskets.ids[others]
-        }
+        columns |= ({} if queries is None else {"query_id": baskets.ids[queries]}) | {"id": baskets.ids[others]}
     shown, place = np.unique(others, return_inverse=True)
-    columns["items"] = np.array(set_texts(baskets.rows.take(shown), baskets.vocabulary).to_pylist(), object)[
-        place
-    ]
+    columns["items"] = np.array(set_texts(baskets.rows.take(shown), baskets.vocabulary).to_pylist(), object)[place]
     if baskets.texts is not None:
         texts = np.array(baskets.texts.to_pylist(), object)
         columns |= ({} if queries is None else {"query_text": texts[queries]}) | {"text": texts[others]}
@@ -140,23 +134,17 @@ def resilient_itemsets(
     """
     has_support = min_support is not None or min_count is not None
     if isinstance(sequences, Transactions):
-        raise InputError(
-            "Transactions keep neither order nor repeats. Pass the sequences as lists, or their file."
-        )
+        raise InputError("Transactions keep neither order nor repeats. Pass the sequences as lists, or their file.")
     if is_source(sequences):
         found = read_sequences(sequences, encoding, thresholds_given=has_support and epsilon is not None)
     else:
-        found = sequences_from(
-            *encode_lists([list(each) if isinstance(each, str) else each for each in sequences])
-        )
+        found = sequences_from(*encode_lists([list(each) if isinstance(each, str) else each for each in sequences]))
     epsilon = found.epsilon if epsilon is None else epsilon
     count = least_count(len(found.rows), min_support if has_support else found.min_support, min_count)
     if count is None or epsilon is None or not len(found.rows):
         raise InputError("resilient itemsets need at least one sequence, `min_support=` and `epsilon=`.")
     with using_threads(threads):
-        return mine_resilient(
-            found.rows, found.vocabulary, Request(count, max_size=max_size, limit=limit), epsilon
-        )
+        return mine_resilient(found.rows, found.vocabulary, Request(count, max_size=max_size, limit=limit), epsilon)
 
 
 def fit_mixture(

@@ -98,7 +98,8 @@ class Checker:
         if is_live(claim):
             return self._check_live(claim)
         raise InputError(
-            f"the claim must be a run, an Associator, Weka's output, a table of rules or a file; found {type(claim).__name__}."
+            "the claim must be a run, an Associator, Weka's output, a table of rules or a file; found "
+            f"{type(claim).__name__}."
         )
 
     def _settings(self) -> Options:
@@ -113,9 +114,7 @@ class Checker:
         run = runs.run_in_java(table.data, settings, table.text, meanwhile=meanwhile, **self.job)
         return self._check_run(run, table.data, expectation)
 
-    def _check_run(
-        self, run: runs.WekaRun, data: Dataset, expectation: Expectation | None = None
-    ) -> CheckReport:
+    def _check_run(self, run: runs.WekaRun, data: Dataset, expectation: Expectation | None = None) -> CheckReport:
         if run.filtered is None or run.settings.filter is None:
             return weka_check.check_run(run, expectation or Expectation(data, run.settings))
         filtered = run.filtered
@@ -141,9 +140,7 @@ class Checker:
     def _paste_and_settings(self, text: str) -> tuple[Paste, Options | None]:
         paste, settings = parse_paste(text), None
         if self.options is not None:
-            settings = parse_options(
-                self.options, self.algorithm or paste.algorithm or (paste.scheme or [APRIORI])[0]
-            )
+            settings = parse_options(self.options, self.algorithm or paste.algorithm or (paste.scheme or [APRIORI])[0])
         elif paste.scheme is not None:
             settings = parse_options(paste.scheme[1], paste.scheme[0])
         if settings is not None and settings.verbose:
@@ -168,18 +165,10 @@ class Checker:
         from wekabridge.verify.table_check import check_rules, claim_of_frame
 
         if self.options is not None:
-            raise InputError(
-                "`options=` are Weka's. For a table of rules give its thresholds, such as `min_support=`."
-            )
-        thresholds = {
-            name: self.reading.pop(name) for name in list(self.reading) if name.startswith(_MINING_ARGUMENTS)
-        }
+            raise InputError("`options=` are Weka's. For a table of rules give its thresholds, such as `min_support=`.")
+        thresholds = {name: self.reading.pop(name) for name in list(self.reading) if name.startswith(_MINING_ARGUMENTS)}
         with source_of(self.data, self.client, self.partitions, self.reading) as source:
-            claim = (
-                _claim_of_own_rules(rules)
-                if isinstance(rules, Rules)
-                else claim_of_frame(rules, source.vocabulary)
-            )
+            claim = _claim_of_own_rules(rules) if isinstance(rules, Rules) else claim_of_frame(rules, source.vocabulary)
             if claim.tool == "arules" and thresholds:  # its defaults
                 thresholds = {"max_consequent_size": 1, "max_size": 10} | thresholds
             settings = ", ".join(f"{name} {value}" for name, value in thresholds.items())
@@ -189,16 +178,10 @@ class Checker:
 
     def _check_on_cluster(self, claim: Any) -> CheckReport:
         if claim is None or is_live(claim):
-            raise InputError(
-                "Weka needs all the data in one JVM. On a cluster, give its output with `rules=`."
-            )
-        paste, settings = (
-            self._paste_and_settings(claim) if isinstance(claim, str) else (None, claim.settings)
-        )
+            raise InputError("Weka needs all the data in one JVM. On a cluster, give its output with `rules=`.")
+        paste, settings = self._paste_and_settings(claim) if isinstance(claim, str) else (None, claim.settings)
         if settings is not None and settings.filter is not None:
-            raise InputError(
-                "Weka's filters do not run on a cluster. Check against the filtered data instead."
-            )
+            raise InputError("Weka's filters do not run on a cluster. Check against the filtered data instead.")
         # Weka takes every label of an ARFF file for an item.
         reading = dict(self.reading)
         if isinstance(self.data, str | os.PathLike) and suffix_of(self.data) == ".arff":
@@ -209,7 +192,8 @@ class Checker:
                 empty = Transactions(Ragged.from_lists([]), source.vocabulary)
                 head = dataset_of_baskets(empty, sparse=False, presence=("f", "t"))
             else:
-                head = Dataset.from_columns(*cluster.header, [np.zeros(0)] * len(cluster.header.attributes))
+                relation, attributes = cluster.header
+                head = Dataset.from_columns(relation, attributes, [np.zeros(0)] * len(attributes))
             rows = cluster.in_terms_of(label_vocabulary(head.attributes))
             expectation = Expectation(head, settings, cluster.header is not None or paste is None, rows)
             return (
@@ -227,9 +211,7 @@ def _claim_of_own_rules(rules: Rules) -> Claim:
 
 def _loaded(claim: Any) -> Any:
     """A file becomes a frame of rules, or text."""
-    looks_pasted = isinstance(claim, str) and (
-        not claim or "\n" in claim or "==>" in claim or claim.endswith("found!")
-    )
+    looks_pasted = isinstance(claim, str) and (not claim or "\n" in claim or "==>" in claim or claim.endswith("found!"))
     if not is_source(claim) or (looks_pasted and not os.path.exists(claim[:1000])):
         return claim.to_pandas() if hasattr(claim, "schema") and hasattr(claim, "to_pandas") else claim
     with opened(claim) as stream:

@@ -160,19 +160,11 @@ def _of_collections(data: Any, reading: Reading) -> Transactions:
     ids = row_labels(data) if _library(data) == "pandas" and hasattr(data, "index") else None
     if isinstance(data, Mapping):
         data, ids = data.values(), np.fromiter(data, object, len(data))
-    data = (
-        data.to_pylist()
-        if hasattr(data, "to_pylist")
-        else data.to_list()
-        if hasattr(data, "to_list")
-        else data
-    )
+    data = data.to_pylist() if hasattr(data, "to_pylist") else data.to_list() if hasattr(data, "to_list") else data
     if reading.layout in TEXT_LAYOUTS:
         return replace(document_transactions(texts_from(map(_as_text, data)), reading), ids=ids)
     if replace(reading, layout=None) != Reading() or reading.layout not in (None, "basket"):
-        raise InputError(
-            "lists of items are baskets already. To name columns or choose a layout, pass a DataFrame."
-        )
+        raise InputError("lists of items are baskets already. To name columns or choose a layout, pass a DataFrame.")
     return replace(Transactions.from_lists(data), ids=ids)
 
 

@@ -66,9 +66,7 @@ def convert(
     if suffix != ".arff" and (sparse or verify):
         raise InputError("`sparse=True` and `verify=True` apply to ARFF output only.")
     require_different(source, target)
-    leaves_arff = suffix_of(source) == ".arff" != suffix and not (
-        to_layout or options.named_columns or options.keep
-    )
+    leaves_arff = suffix_of(source) == ".arff" != suffix and not (to_layout or options.named_columns or options.keep)
     if leaves_arff and options.layout in (*WRITTEN_LAYOUTS, "emoji"):
         # ARFF declares its own layout, so a layout given with it is the output's.
         options, to_layout = replace(options, layout=None), str(options.layout).replace("emoji", "basket")
@@ -154,7 +152,5 @@ def _streamed(
     if plan.resolved.layout != baskets.coding.reading.layout and to_layout is None:
         return None
     height, width = baskets.height, len(baskets.coding.vocabulary)
-    written = _write_baskets(
-        baskets, height, width, source, target, to_layout, _sparse_or_not(sparse, height, width)
-    )
+    written = _write_baskets(baskets, height, width, source, target, to_layout, _sparse_or_not(sparse, height, width))
     return Conversion(describe_plan(plan.grid) if plan.grid else describe(baskets.coding.reading), written)

@@ -29,9 +29,7 @@ from wekabridge.model.rules import Rules
 from wekabridge.model.transactions import Transactions
 
 
-def read_arff(
-    source: Source, *, encoding: str | None = None, timeout: float = URL_TIMEOUT_SECONDS
-) -> Dataset:
+def read_arff(source: Source, *, encoding: str | None = None, timeout: float = URL_TIMEOUT_SECONDS) -> Dataset:
     """An ARFF file as Weka reads it. A row of which Weka would silently drop a part is an error.
 
     >>> len(read_arff("arff/eight_baskets.arff"))
@@ -56,18 +54,14 @@ def write_arff(data: Any, target: Target, *, sparse: bool | None = None) -> None
     {1 t}
     """
     if is_source(data):
-        raise InputError(
-            "write_arff takes the data first and the target second. From file to file, use convert."
-        )
+        raise InputError("write_arff takes the data first and the target second. From file to file, use convert.")
     if isinstance(data, Dataset) or hasattr(data, "columns") or hasattr(data, "jobject"):
         chunks = arff_chunks([to_dataset(data)], sparse)
     else:
         from wekabridge.formats.baskets.writing import arff_of_baskets
 
         baskets = to_transactions(data)
-        chunks = arff_of_baskets(
-            [baskets], "baskets", is_too_wide_for_dense(baskets) if sparse is None else sparse
-        )
+        chunks = arff_of_baskets([baskets], "baskets", is_too_wide_for_dense(baskets) if sparse is None else sparse)
     with writing(target) as stream:
         stream.writelines(chunks)
 
@@ -110,6 +104,7 @@ def read_transactions(source: Source, **reading: Any) -> Transactions:
     id, item, ignore, nominal : a column's name, or several. Without a header, columns are numbered from 1.
     bins : for numeric columns, a number of equal-width bins, "count:3", or edges; or a mapping by column.
     keep : the emoji to keep, or "food-drink".
+    lowercase : make `Milk` and `milk` one item.
     weights : "repeat" or "ignore", for rows that have weights.
     separator, item_separator, header, skip_rows, sheet, encoding : override what is worked out from the file.
 
@@ -179,16 +174,12 @@ def read_categories(source: Source, **reading: Any) -> dict[str, str]:
     {'milk': 'dairy', 'tea': 'drinks'}
     """
     with opened(source) as stream:
-        grid = (
-            Content(source, stream, Reading.of({"layout": "table"} | reading)).grid()[0].without_blank_rows()
-        )
+        grid = Content(source, stream, Reading.of({"layout": "table"} | reading)).grid()[0].without_blank_rows()
         categories: dict[str, str] = {}
         for line, row in zip(grid.lines.tolist(), grid.sample(len(grid)), strict=True):
             cells = [cell.strip() for cell in row if cell.strip()]
             if len(cells) > 2 or (len(cells) == 2 and categories.setdefault(*cells) != cells[1]):
-                raise InputError(
-                    f"expected each item once, with one category; found {listing(cells)}.", line=line
-                )
+                raise InputError(f"expected each item once, with one category; found {listing(cells)}.", line=line)
         return categories
 
 
@@ -198,9 +189,7 @@ def _suffix_among(target: Target, suffixes: Sequence[str]) -> str:
         return suffix_of(target)
     if hasattr(target, "write"):
         return ".csv"
-    raise InputError(
-        f"the name must end in one of {', '.join(suffixes)}, which says what to write.", name_of(target)
-    )
+    raise InputError(f"the name must end in one of {', '.join(suffixes)}, which says what to write.", name_of(target))
 
 
 def write_records(table: Any, target: Target, suffix: str) -> None:

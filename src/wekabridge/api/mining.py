@@ -30,9 +30,7 @@ DEFAULT_CONFIDENCE = 0.8
 def _require_threshold(min_support: float | None, min_count: int | None, top: int | None = None) -> None:
     """Before the data is read, so that a mistake costs no wait."""
     if least_count(1, min_support, min_count) is None and top is None:
-        raise InputError(
-            "say how frequent: `min_support=0.01` (a share of the baskets), `min_count=10` or `top=20`."
-        )
+        raise InputError("say how frequent: `min_support=0.01` (a share of the baskets), `min_count=10` or `top=20`.")
     if top is not None:
         require_whole("top", top)
 
@@ -149,9 +147,9 @@ def mine_rules(
         _require_threshold(min_support, min_count, top)
     with using_threads(threads):
         if itemsets is not None and data is None:
-            source = None if itemsets.source is None else itemset_mining.InMemory(itemsets.source)
+            own = None if itemsets.source is None else itemset_mining.InMemory(itemsets.source)
             request = replace(request, min_count=least_count(itemsets.n, min_support, min_count) or 1)
-            return _split(itemsets, request, _with_items(shape, items, itemsets.vocabulary), source, top)
+            return _split(itemsets, request, _with_items(shape, items, itemsets.vocabulary), own, top)
         with source_of(data, client, partitions, options) as source:
             request = replace(request, min_count=least_count(source.n, min_support, min_count) or 1)
             shape = _with_items(shape, items, source.vocabulary)
@@ -175,12 +173,8 @@ def _size_range(side: str, least: int, most: int | None) -> tuple[int, int]:
     )
 
 
-def _with_items(
-    shape: rule_mining.Shape, items: dict[str, Items], vocabulary: Vocabulary
-) -> rule_mining.Shape:
-    ids: dict[str, Any] = {
-        name: vocabulary.require(() if own is None else own, name) for name, own in items.items()
-    }
+def _with_items(shape: rule_mining.Shape, items: dict[str, Items], vocabulary: Vocabulary) -> rule_mining.Shape:
+    ids: dict[str, Any] = {name: vocabulary.require(() if own is None else own, name) for name, own in items.items()}
     return replace(shape, **ids)
 
 
@@ -188,9 +182,7 @@ def _split(
     itemsets: Itemsets, request: Request, shape: rule_mining.Shape, source: Source | None, top: int | None
 ) -> Rules:
     if itemsets.kind == "resilient":
-        raise InputError(
-            "resilient counts are not basket counts. Use mine_rules(sequences, itemsets=itemsets)."
-        )
+        raise InputError("resilient counts are not basket counts. Use mine_rules(sequences, itemsets=itemsets).")
     rules = rule_mining.rules_from(itemsets, request, shape, source.count if source else None)
     return rules if top is None else rules.sort("size", ascending=True).top(top)
 

@@ -8,7 +8,7 @@ from typing import Any
 import wekabridge
 
 READING = (
-    "layout", "id", "item", "ignore", "nominal", "bins", "keep", "weights",
+    "layout", "id", "item", "ignore", "nominal", "bins", "keep", "lowercase", "weights",
     "separator", "item_separator", "header", "skip_rows", "sheet", "encoding",
 )  # fmt: skip
 RULE_LIMITS = (
@@ -26,15 +26,11 @@ def _bound(text: str) -> tuple[str, float]:
     try:
         return name.strip().replace("-", "_"), float(value)
     except ValueError:
-        raise argparse.ArgumentTypeError(
-            f"expected MEASURE=NUMBER, such as jaccard=0.2; found {text!r}"
-        ) from None
+        raise argparse.ArgumentTypeError(f"expected MEASURE=NUMBER, such as jaccard=0.2; found {text!r}") from None
 
 
 def _add_reading(parser: _Parser) -> None:
-    add = parser.add_argument_group(
-        "reading the data (worked out from the file where that is evident)"
-    ).add_argument
+    add = parser.add_argument_group("reading the data (worked out from the file where that is evident)").add_argument
     add("--layout", choices=("basket", "long", "onehot", "table", "emoji", "words", "sentences"))
     for flag, text in (
         ("--id", "the column of basket ids"), ("--item", "the column of items or texts"),
@@ -48,10 +44,9 @@ def _add_reading(parser: _Parser) -> None:
         help="cut numbers: 3 (equal width), count:3, or edges 0,18,65",
     )
     add("--keep", metavar="EMOJI", help="the emoji to keep, or food-drink")
+    add("--lowercase", action="store_true", default=None, help="make Milk and milk one item")
     add("--weights", choices=("repeat", "ignore"), help="what to do with row weights")
-    add(
-        "--separator", metavar="MARK", help="between cells: comma, semicolon, tab, pipe, space or a character"
-    )
+    add("--separator", metavar="MARK", help="between cells: comma, semicolon, tab, pipe, space or a character")
     add("--item-separator", metavar="MARK", help="between the items within one cell")
     add("--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns")
     add("--skip-rows", type=int, metavar="N", help="lines to skip at the top")
@@ -59,9 +54,7 @@ def _add_reading(parser: _Parser) -> None:
     add("--encoding", metavar="NAME", help="other than UTF-8, UTF-16 or Windows-1252")
 
 
-def _add_output(
-    parser: _Parser, formats: tuple[str, ...] = ("table", "csv", "json"), files: str = ""
-) -> None:
+def _add_output(parser: _Parser, formats: tuple[str, ...] = ("table", "csv", "json"), files: str = "") -> None:
     add = parser.add_argument_group("output").add_argument
     add("--format", choices=formats, default=formats[0], help=f"of stdout (default: {formats[0]})")
     add(
@@ -188,9 +181,7 @@ def _convert(parser: _Parser) -> None:
     parser.add_argument(
         "output", metavar="OUT", help=".arff, .csv, .tsv, .xlsx, .parquet, .txt or .dat; add .gz to compress"
     )
-    parser.add_argument(
-        "--to-layout", choices=("basket", "long", "onehot"), help="write baskets in this layout"
-    )
+    parser.add_argument("--to-layout", choices=("basket", "long", "onehot"), help="write baskets in this layout")
     parser.add_argument("--sparse", action=argparse.BooleanOptionalAction, help="the form of ARFF rows")
     parser.add_argument("--verify", action="store_true", help="read the ARFF back with Weka and liac-arff")
 
@@ -211,9 +202,7 @@ def _rules(parser: _Parser) -> None:
     parser.add_argument(
         "--measure", action="append", default=[], metavar="NAME", help="a further column; may be repeated"
     )
-    parser.add_argument(
-        "--recommend", action="append", metavar="ITEM", help="suggest items for a basket of these"
-    )
+    parser.add_argument("--recommend", action="append", metavar="ITEM", help="suggest items for a basket of these")
     _add_output(parser, files="an .html, .csv, .tsv, .json, .parquet or .xlsx")
 
 
@@ -225,9 +214,7 @@ def _report(parser: _Parser) -> None:
 
 def _describe(parser: _Parser) -> None:
     parser.add_argument("--top", type=int, default=10, metavar="K", help="how many items to list")
-    parser.add_argument(
-        "--format", choices=("table", "csv", "json"), default="table", help="csv lists every item"
-    )
+    parser.add_argument("--format", choices=("table", "csv", "json"), default="table", help="csv lists every item")
 
 
 def _similar(parser: _Parser) -> None:
@@ -252,9 +239,7 @@ def _similar(parser: _Parser) -> None:
 
 def _resilient(parser: _Parser) -> None:
     _add_support(parser.add_argument)
-    parser.add_argument(
-        "--epsilon", type=float, metavar="X", help="outliers allowed for each item of the itemset"
-    )
+    parser.add_argument("--epsilon", type=float, metavar="X", help="outliers allowed for each item of the itemset")
     parser.add_argument("--threads", type=int, metavar="N")
     parser.add_argument("--encoding", metavar="NAME")
     _add_output(parser, ("text", "table", "csv", "json"), "a .txt, .csv, .tsv, .json, .parquet or .xlsx")
@@ -265,9 +250,7 @@ def _cluster(parser: _Parser) -> None:
     parser.add_argument("--label", metavar="COLUMN", help="the true classes, for NMI")
     parser.add_argument("--restarts", type=int, metavar="N", help="default: 20")
     parser.add_argument("--seed", type=int, metavar="N", help="default: 0")
-    parser.add_argument(
-        "--ridge", type=float, metavar="X", help="a share of each column's variance (default: 1e-6)"
-    )
+    parser.add_argument("--ridge", type=float, metavar="X", help="a share of each column's variance (default: 1e-6)")
     parser.add_argument("--choose-by", choices=("likelihood", "nmi"))
     parser.add_argument(
         "--format", choices=("table", "csv", "json"), default="table", help="csv lists each row's cluster"
@@ -298,9 +281,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (add_arguments, summary) in _COMMANDS.items():
         usage = f"wekabridge {name} DATA{' OUT' * (name == 'convert')} [options]"
-        command = commands.add_parser(
-            name, help=summary, description=summary, usage=usage, allow_abbrev=False
-        )
+        command = commands.add_parser(name, help=summary, description=summary, usage=usage, allow_abbrev=False)
         command.add_argument("data", metavar="DATA", help="a file, an http(s) URL, or - for standard input")
         add_arguments(command)
         if name != "resilient":

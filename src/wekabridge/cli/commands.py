@@ -49,6 +49,8 @@ def _cluster(given: Namespace) -> dict[str, Any]:
 def _baskets(given: Namespace, source: Any = None) -> wb.Transactions:
     baskets = wb.read_transactions(source or _data(given), **_reading(given))
     say(f"Read {source or given.data} as {baskets.reading}: {baskets.caption().partition(': ')[2]}")
+    if twins := baskets.vocabulary.case_twins():
+        say(f"{twins[0]!r} and {twins[1]!r} count as different items; --lowercase makes such names one.")
     return baskets
 
 
@@ -108,9 +110,7 @@ def weka(given: Namespace) -> None:
 
 
 def convert(given: Namespace) -> int:
-    done = wb.convert(
-        _data(given), given.output, **_picked(given, "to_layout", "sparse", "verify"), **_reading(given)
-    )
+    done = wb.convert(_data(given), given.output, **_picked(given, "to_layout", "sparse", "verify"), **_reading(given))
     say(f"Read {given.data} as {done.read}")
     say(f"Wrote {done.written} to {given.output}")
     for read_back in done.read_backs:
@@ -151,9 +151,7 @@ def _selected_rules(given: Namespace, default_top: int | None = None) -> wb.Rule
     top = None if ranks_later else given.top or (None if has_support else default_top)
     if top is not None and top == default_top and limits.keys().isdisjoint(("min_confidence", "min_lift")):
         limits |= {"min_confidence": 0.25, "min_lift": 1.2}
-        say(
-            f"No thresholds given: taking the {top:,} most frequent rules with confidence 0.25 and lift 1.2 or more."
-        )
+        say(f"No thresholds given: taking the {top:,} most frequent rules with confidence 0.25 and lift 1.2 or more.")
     rules = wb.mine_rules(data, top=top, **limits, **options)
     notes = rules.notes
     if prunes:
@@ -173,9 +171,7 @@ def rules(given: Namespace) -> None:
     found = _selected_rules(given)
     if given.recommend:
         found.vocabulary.require(given.recommend, "recommend")
-        output.emit_frame(
-            given, found.recommend(given.recommend, by=given.sort or "confidence").drop(columns="basket")
-        )
+        output.emit_frame(given, found.recommend(given.recommend, by=given.sort or "confidence").drop(columns="basket"))
     elif _is_html(given):
         _write_report(given, found)
     else:
@@ -212,9 +208,7 @@ def similar(given: Namespace) -> None:
         found = wb.most_similar(baskets, given.query or given.basket, k=given.k, threads=given.threads)
     if given.basket is not None:
         text = (
-            ", ".join(map(str, baskets[given.basket]))
-            if baskets.texts is None
-            else baskets.texts[given.basket].as_py()
+            ", ".join(map(str, baskets[given.basket])) if baskets.texts is None else baskets.texts[given.basket].as_py()
         )
         say(f"Basket {given.basket}: {text!r}")
     output.emit_frame(given, found)
@@ -238,6 +232,4 @@ def cluster(given: Namespace) -> None:
     if given.format == "json":
         output.print_json(asdict(mixture))
     else:
-        print(
-            mixture if given.format == "table" else "\n".join(["cluster", *map(str, mixture.labels.tolist())])
-        )
+        print(mixture if given.format == "table" else "\n".join(["cluster", *map(str, mixture.labels.tolist())]))

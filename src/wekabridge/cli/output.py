@@ -53,9 +53,7 @@ def write_text(text: str, path: str | None) -> None:
 def wants_text(given: Namespace) -> bool:
     if given.output is None:
         return bool(given.format == "text")
-    return (
-        not given.output.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".json", ".parquet", ".xlsx"))
-    )
+    return not given.output.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".json", ".parquet", ".xlsx"))
 
 
 def emit_table(given: Namespace, table: Callable[[], Any], for_people: Callable[[], str]) -> None:
@@ -76,9 +74,7 @@ def emit_result(given: Namespace, result: Any, order: str, measures: Sequence[st
         from dataclasses import replace
 
         shown = result.sort(order) if order else result
-        shown = replace(
-            shown, annotations={name: shown.measure(name) for name in measures} | dict(shown.annotations)
-        )
+        shown = replace(shown, annotations={name: shown.measure(name) for name in measures} | dict(shown.annotations))
         return str(shown.to_text(shown_rows(given)))
 
     say_notes(result.notes)

@@ -51,9 +51,7 @@ class Content:
     def __init__(self, source: Source, stream: io.BufferedReader, reading: Reading) -> None:
         self.source, self.stream, self.reading = source, stream, reading
         start = stream.peek(4)[:4]
-        self.format = (
-            "parquet" if start == PARQUET_START else "workbook" if start in WORKBOOK_STARTS else "text"
-        )
+        self.format = "parquet" if start == PARQUET_START else "workbook" if start in WORKBOOK_STARTS else "text"
         self.head = Block(b"", 1)
         self.blocks: Iterator[Block] = iter(())
         if self.format == "text":
@@ -103,20 +101,13 @@ class Content:
         return reading
 
     def holds_a_document_a_line(self, reading: Reading) -> bool:
-        if (
-            self.format != "text"
-            or reading.layout not in TEXT_LAYOUTS
-            or reading.item is not None
-            or reading.header
-        ):
+        if self.format != "text" or reading.layout not in TEXT_LAYOUTS or reading.item is not None or reading.header:
             return False
         if suffix_of(self.source) not in (".csv", ".tsv"):
             return True
         first = Block(self.head.data.partition(b"\n")[0], 1)
         try:
-            return not has_text_header(
-                split_block(first, sniff_dialect(first.data, Reading(layout="table"))), reading
-            )
+            return not has_text_header(split_block(first, sniff_dialect(first.data, Reading(layout="table"))), reading)
         except InputError:  # not even a row of CSV
             return True
 

@@ -26,6 +26,7 @@ class Reading:
     nominal: Names | None = None
     bins: Bins | Mapping[str, Bins] | None = None
     keep: str | Collection[str] | None = None
+    lowercase: bool = False
     weights: str | None = None
     separator: str | None = None
     item_separator: str | None = None
@@ -69,7 +70,5 @@ def separator_from(argument: str, value: str | None) -> str | None:
     by_name = {name: mark for mark, name in SEPARATOR_NAMES.items()} | {"\\t": "\t"}
     value = by_name.get(value, value) if value else value
     if value is not None and (len(value) != 1 or not value.isascii() or value in '"\r\n'):
-        raise InputError(
-            f"`{argument}=` must be one character or one of {', '.join(by_name)}; found {value!r}."
-        )
+        raise InputError(f"`{argument}=` must be one character or one of {', '.join(by_name)}; found {value!r}.")
     return value

@@ -78,13 +78,9 @@ class Plan:
                 raise InputError(
                     "its one-label attributes list t in some sparse rows and ? in others. Declare them {f,t}."
                 )
-            return self.read_table(
-                table_of_dataset(data, listed_means_present=self.listed_means_present), data.weights
-            )
+            return self.read_table(table_of_dataset(data, listed_means_present=self.listed_means_present), data.weights)
         if self.grid is None or self.dialect is None:
-            return document_transactions(
-                lines_of(blocks, (self.asked.skip_rows or 0) * is_first), self.resolved
-            )
+            return document_transactions(lines_of(blocks, (self.asked.skip_rows or 0) * is_first), self.resolved)
         grid = parse_grid(blocks, self.dialect if is_first else replace(self.dialect, skipped_lines=0))
         body = grid.without_first(min(len(grid), self.grid.first_row) * is_first)
         if not self.has_records or self.grid.names is None:
@@ -96,7 +92,7 @@ class Plan:
         if not self.has_records:
             return weighted(build(table, self.resolved), weights, self.resolved)
         ids = select(table.columns, self.resolved.id, "id")[:1]
-        labels = np.append(ids[0].values, None)[ids[0].dense_codes()] if ids else None
+        labels = ids[0].cells() if ids else None
         return Records(item_columns(table, self.resolved), table.height, weights, labels)
 
 
@@ -177,8 +173,7 @@ def settle(surveys: Iterable[Survey], asked: Reading, resolved: Reading, separat
             refuse_mostly_binary(typed)
     vocabulary, mappings = table_items(typed, resolved)
     by_value = [
-        dict(zip(column.values, own.tolist(), strict=True))
-        for column, own in zip(typed, mappings, strict=True)
+        dict(zip(column.values, own.tolist(), strict=True)) for column, own in zip(typed, mappings, strict=True)
     ]
     return Coding(vocabulary, resolved, by_value)
 

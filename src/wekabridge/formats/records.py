@@ -22,15 +22,12 @@ def _texts(series: Any, spell: Any) -> Texts:
 
 
 def _for_programs(cell: object) -> str:
-    return (
-        json.dumps(sorted(map(str, cell)), ensure_ascii=False) if isinstance(cell, frozenset) else str(cell)
-    )
+    return json.dumps(sorted(map(str, cell)), ensure_ascii=False) if isinstance(cell, frozenset) else str(cell)
 
 
 def frame_table(frame: Any) -> Any:
     columns = {
-        name: own.to_numpy() if own.dtype.kind in "iufb" else _texts(own, _for_programs)
-        for name, own in frame.items()
+        name: own.to_numpy() if own.dtype.kind in "iufb" else _texts(own, _for_programs) for name, own in frame.items()
     }
     return pa.table(columns)
 
@@ -39,10 +36,6 @@ def frame_text(frame: Any, rows: int | None) -> str:
     first = frame.iloc[:rows]
     numbers = {name: np.asarray(own) for name, own in first.items() if own.dtype.kind in "iuf"}
     names = [name for name in first if name not in numbers]
-    columns = [
-        part
-        for name in names
-        for part in (" | ", _texts(first[name], lambda cell: printable(_spelled(cell))))
-    ]
+    columns = [part for name in names for part in (" | ", _texts(first[name], lambda cell: printable(_spelled(cell))))]
     more = f"\n... and {len(frame) - len(first):,} more" if len(first) < len(frame) else ""
     return text_table(numbers, " | ".join(names), side_by_side(len(first), "", *columns[1:])) + more

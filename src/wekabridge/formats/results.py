@@ -45,7 +45,7 @@ def _set_column(sets: Ragged, vocabulary: Vocabulary, *, as_lists: bool) -> Any:
     sets = sets.as_sets()
     if not as_lists:
         return Pieces(texts_from(map(_json_text, vocabulary.names))).join(sets, ",", "[", "]")
-    whole = all(type(name) is int and abs(name) < 2**63 for name in vocabulary.names)  # type: ignore[arg-type]
+    whole = all(type(name) is int and abs(name) < 2**63 for name in vocabulary.names)
     names = pa.array(vocabulary.names, pa.int64()) if whole else texts_from(vocabulary.texts)
     return pa.LargeListArray.from_arrays(sets.indptr, names.take(sets.indices))
 
@@ -85,9 +85,7 @@ def as_arrow_table(columns: Mapping[str, Any]) -> Any:
     return pa.Table.from_arrays(arrays, names=list(columns))
 
 
-def json_records(
-    table: Any, verbatim: Sequence[str] = ("itemsets", "antecedents", "consequents")
-) -> Iterator[Any]:
+def json_records(table: Any, verbatim: Sequence[str] = ("itemsets", "antecedents", "consequents")) -> Iterator[Any]:
     """A JSON array of objects. Infinity and NaN, which JSON lacks, are null."""
 
     def spell(part: Any) -> memoryview:

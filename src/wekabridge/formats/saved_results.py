@@ -32,9 +32,7 @@ def parse_set(cell: str) -> list[Any] | None:
     """The items of `["a", "b"]` or `frozenset({'a', 'b'})`; None for any other text."""
     spelled = cell.strip()
     if spelled.startswith("frozenset("):
-        spelled = re.sub(
-            r"np\.\w+\(('(?:[^'\\]|\\.)*'|[^()']*)\)", r"\1", spelled.removeprefix("frozenset").strip()
-        )
+        spelled = re.sub(r"np\.\w+\(('(?:[^'\\]|\\.)*'|[^()']*)\)", r"\1", spelled.removeprefix("frozenset").strip())
     elif not spelled.startswith(("[", "(", "{'", '{"')):
         return None
     for parse in (json.loads, ast.literal_eval):
@@ -48,9 +46,7 @@ def parse_set(cell: str) -> list[Any] | None:
 def _frame_with_lists(table: Any) -> Any:
     import pandas as pd
 
-    return table.to_pandas(
-        types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_nested(kind) else None
-    )
+    return table.to_pandas(types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_nested(kind) else None)
 
 
 def _frame_of_own_json(text: bytes) -> Any:
@@ -65,11 +61,7 @@ def _frame_of_own_json(text: bytes) -> Any:
     with suppress(ValueError, AttributeError):  # Arrow refuses items of mixed types
         lines = rest[: rest.rfind(b"]")].replace(b"},\n", b"}\n")
         # Declared, or Arrow would turn an item such as "2024-03-01" into a date.
-        sets = {
-            name: cell
-            for name, cell in json.loads(lines[: lines.find(b"\n")]).items()
-            if isinstance(cell, list)
-        }
+        sets = {name: cell for name, cell in json.loads(lines[: lines.find(b"\n")]).items() if isinstance(cell, list)}
         schema = pa.schema(
             {
                 name: pa.list_(pa.int64() if cell and type(cell[0]) is int else pa.string())
@@ -97,9 +89,7 @@ def _frame_of_json(text: bytes) -> Any:
     rows = document.get("itemsets" if is_itemsets else "rules") if isinstance(document, dict) else document
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
         raise InputError("this JSON holds no list of rules or itemsets.")
-    return (
-        pd.DataFrame(rows) if rows else pd.DataFrame(columns=["itemsets"] if is_itemsets else ["antecedents"])
-    )
+    return pd.DataFrame(rows) if rows else pd.DataFrame(columns=["itemsets"] if is_itemsets else ["antecedents"])
 
 
 def frame_of_content(content: Content) -> Any:
@@ -112,10 +102,8 @@ def frame_of_content(content: Content) -> Any:
         return _frame_of_json(b"".join(block.data for block in content.blocks))
     columns = {}
     for column in content.table().columns:
-        values = (
-            np.append(column.values, None) if column.numbers is None else np.append(column.numbers, np.nan)
-        )
-        columns[column.name] = pd.Series(values[column.codes], dtype=values.dtype)
+        values = column.cells() if column.numbers is None else np.append(column.numbers, np.nan)[column.codes]
+        columns[column.name] = pd.Series(values, dtype=values.dtype)
     return pd.DataFrame(columns)
 
 
@@ -139,9 +127,7 @@ def read_result(source: Source) -> Result:
         "n": int(numbers["baskets"].max(initial=1)),
         "vocabulary": vocabulary,
     }
-    shared["annotations"] = {
-        name: frame[name].to_numpy(float) for name in frame if name.startswith(_ANNOTATIONS)
-    }
+    shared["annotations"] = {name: frame[name].to_numpy(float) for name in frame if name.startswith(_ANNOTATIONS)}
     if len(sides) == 1:
         return Itemsets(sets=sets, kind=next(iter(frame.get("kind", ())), "frequent"), **shared)
     return Rules.from_sides(
@@ -156,10 +142,8 @@ def _whole_numbers(frame: Any, name: str) -> Array:
 
     values = pd.to_numeric(frame[name], errors="coerce").to_numpy(float)
     if len(bad := np.flatnonzero(~(values >= 0) | (values != np.rint(values)))):
-        raise InputError(
-            f"row {bad[0] + 1} has {excerpt(frame[name].iloc[bad[0]])} for {name}, which is not a count."
-        )
-    return values.astype(np.int64)
+        raise InputError(f"row {bad[0] + 1} has {excerpt(frame[name].iloc[bad[0]])} for {name}, which is not a count.")
+    return np.asarray(values, np.int64)
 
 
 def _sets(column: Any) -> tuple[Ragged, Vocabulary]:

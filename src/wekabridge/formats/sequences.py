@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import numpy as np
-
 from wekabridge.errors import InputError, listing
 from wekabridge.formats.baskets.lists import clean_names
 from wekabridge.formats.loading import Content
@@ -57,8 +55,7 @@ def read_sequences(source: Source, encoding: str | None, *, thresholds_given: bo
         body = grid.without_first(stated)
         if not len(body):
             raise InputError("it has thresholds but no sequence.")
-    used = np.where(body.rows.value_counts(len(body.values)) > 0, body.values, None)
-    found = sequences_from(body.rows, clean_names(used))
+    found = sequences_from(body.rows, clean_names(body.used_values(body.rows)))
     return found._replace(min_support=numbers[0], epsilon=numbers[1]) if stated else found
 
 

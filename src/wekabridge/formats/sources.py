@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import gzip
 import io
+import logging
 import os
 import zlib
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ MAX_LINE_BYTES = 1 << 28
 URL_TIMEOUT_SECONDS = 30.0
 # Text that people gzip shrinks by far less; past this size and ratio it is a decompression bomb.
 GZIP_FREE_BYTES, GZIP_MAX_RATIO = 1 << 28, 250
+_SILENCE = logging.NullHandler()
 _ENCODINGS = ("utf-8", "cp1252")
 
 
@@ -80,7 +82,7 @@ def opened(source: Source, timeout: float = URL_TIMEOUT_SECONDS) -> Iterator[io.
     """The bytes of a source, unpacked. Errors raised while it is open get its name."""
     name = name_of(source)
     with naming_errors(name), ExitStack() as stack:
-        stream = io.BufferedReader(_Guarded(_open_raw(source, timeout, stack)), BLOCK_BYTES // 8)
+        stream: Any = io.BufferedReader(_Guarded(_open_raw(source, timeout, stack)), BLOCK_BYTES // 8)
         if stream.peek(2)[:2] == b"\x1f\x8b":
             stream = io.BufferedReader(_Guarded(gzip.GzipFile(fileobj=stream), stream.raw), BLOCK_BYTES // 8)
         yield stream
@@ -143,9 +145,7 @@ def text_blocks(stream: IO[bytes], encoding: str | None = None, first_line: int 
         if decoder is None and not raw.isascii():
             encoding = detect_encoding(raw)
             decoder = _decoder(encoding)
-        data = held + (
-            raw if decoder is None or _is_plain(raw, encoding) else _recoded(decoder, raw, line, encoding)
-        )
+        data = held + (raw if decoder is None or _is_plain(raw, encoding) else _recoded(decoder, raw, line, encoding))
         cut = data.rfind(b"\n") + 1 if len(raw) >= BLOCK_BYTES else len(data)
         if len(data) - cut >= MAX_LINE_BYTES:
             raise LimitError(f"line {line} is longer than the limit of {MAX_LINE_BYTES >> 20} MB.")
@@ -164,6 +164,7 @@ def _is_plain(raw: bytes, encoding: str | None) -> bool:
 def detect_encoding(raw: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
+    logging.getLogger("bs4.dammit").addHandler(_SILENCE)  # our error says it better
     guess = UnicodeDammit(raw, user_encodings=list(_ENCODINGS))
     marked = guess.detector.sniffed_encoding
     if not marked and guess.original_encoding not in _ENCODINGS:
@@ -176,9 +177,7 @@ def _decoder(encoding: str) -> codecs.IncrementalDecoder:
         "".encode(encoding)
         return codecs.getincrementaldecoder(encoding)()
     except LookupError:
-        raise InputError(
-            f"`encoding={encoding!r}` is unknown. Try utf-8, utf-16, cp1252 or latin-1."
-        ) from None
+        raise InputError(f"`encoding={encoding!r}` is unknown. Try utf-8, utf-16, cp1252 or latin-1.") from None
 
 
 def _recoded(decoder: codecs.IncrementalDecoder, raw: bytes, line: int, encoding: str | None) -> bytes:
@@ -192,9 +191,7 @@ def _recoded(decoder: codecs.IncrementalDecoder, raw: bytes, line: int, encoding
 def joined_while(blocks: Iterator[Block], unfinished: Any) -> Iterator[Block]:
     """Merges a block with the next ones for as long as `unfinished(data)` says that a value runs on."""
     for block in blocks:
-        while (
-            len(block.data) < MAX_LINE_BYTES // 16 and unfinished(block.data) and (more := next(blocks, None))
-        ):
+        while len(block.data) < MAX_LINE_BYTES // 16 and unfinished(block.data) and (more := next(blocks, None)):
             block = Block(block.data + more.data, block.first_line)
         yield block
 

@@ -22,9 +22,7 @@ BLOCKS_IN_A_PART = 16
 def is_large_file(source: object) -> bool:
     if not isinstance(source, str | os.PathLike) or is_url(source) or not os.path.isfile(source):
         return False
-    return os.path.getsize(source) > LARGE_FILE_BYTES // (
-        8 if os.fspath(source).lower().endswith(".gz") else 1
-    )
+    return os.path.getsize(source) > LARGE_FILE_BYTES // (8 if os.fspath(source).lower().endswith(".gz") else 1)
 
 
 def plan_file(path: str | Path, reading: Reading) -> Plan | None:
@@ -57,9 +55,7 @@ class BasketStream:
     def __init__(self, path: str | Path, plan: Plan) -> None:
         self.path, self.plan, self.height = path, plan, 0
         separator = plan.dialect.separator if plan.dialect else None
-        self.coding = settle(
-            map(survey, self._measured(file_parts(path, plan))), plan.asked, plan.resolved, separator
-        )
+        self.coding = settle(map(survey, self._measured(file_parts(path, plan))), plan.asked, plan.resolved, separator)
 
     def _measured(self, parts: Iterator[Part]) -> Iterator[Part]:
         for part in parts:

@@ -52,9 +52,7 @@ def writing(target: Target) -> Iterator[Any]:
         if isinstance(error, BrokenPipeError | WekabridgeError):
             raise
         reason = error.strerror or error
-        raise OutputError(
-            f"{os.fspath(target)}: cannot be written: {reason}. Nothing there was changed."
-        ) from None
+        raise OutputError(f"{os.fspath(target)}: cannot be written: {reason}. Nothing there was changed.") from None
 
 
 @contextmanager

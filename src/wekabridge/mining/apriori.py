@@ -42,9 +42,7 @@ def generate_candidates(frequent: Iterable[Collection[Item]], *, method: str = "
         raise InputError(f"the frequent itemsets must all have one size; found sizes {sorted(sizes)}.")
     groups = [list(group) for _, group in groupby(rows, lambda row: row[:-1])]
     expected = (
-        sum(len(group) * (len(group) - 1) // 2 for group in groups)
-        if method == "join"
-        else len(rows) * len(names)
+        sum(len(group) * (len(group) - 1) // 2 for group in groups) if method == "join" else len(rows) * len(names)
     )
     if expected > MAX_CANDIDATES:
         raise LimitError(
@@ -63,9 +61,7 @@ def _infrequent_subset(candidate: Sequence[Item], frequent: Collection[ItemSet])
     return next((subset for subset in subsets if subset not in frequent), None)
 
 
-def prune_candidates(
-    candidates: Iterable[Collection[Item]], frequent: Iterable[Collection[Item]]
-) -> set[ItemSet]:
+def prune_candidates(candidates: Iterable[Collection[Item]], frequent: Iterable[Collection[Item]]) -> set[ItemSet]:
     """The candidates all of whose subsets of one item fewer are frequent.
 
     >>> prune_candidates([{"a", "b", "c"}], [{"a", "b"}, {"a", "c"}])
@@ -105,9 +101,7 @@ class AprioriSteps:
             ]
             for candidate in level.candidates[:rows]:
                 if candidate in level.pruned:
-                    lines.append(
-                        f"  pruned      {spell(candidate)}: {spell(level.pruned[candidate])} is not frequent"
-                    )
+                    lines.append(f"  pruned      {spell(candidate)}: {spell(level.pruned[candidate])} is not frequent")
                 else:
                     verdict = "frequent" if candidate in level.frequent else "too rare"
                     lines.append(f"  {verdict}    {spell(candidate)}: count {level.counts[candidate]}")

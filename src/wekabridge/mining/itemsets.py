@@ -86,9 +86,7 @@ def explain_if_empty(found: Itemsets, source: Source, request: Request) -> Items
     if request.kind == "frequent" and request.min_size <= 4:
         rarer = mine_top(source, replace(request, min_count=1), 1, has_threshold=True)
         what = f"itemset of {request.min_size} or more items"
-        return replace(
-            found, notes=(no_support_note(what, rarer.counts.max(initial=0), source.n, request.min_count),)
-        )
+        return replace(found, notes=(no_support_note(what, rarer.counts.max(initial=0), source.n, request.min_count),))
     note = f"no {request.kind} itemset has the size asked for; the best support of an item is {best / source.n:.4g}"
     return replace(found, notes=(note,))
 

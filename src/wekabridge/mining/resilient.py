@@ -58,9 +58,7 @@ def _window(sequence: Iterable[Item], itemset: Collection[Item], *, by_length: b
         raise InputError("the itemset is empty; give at least one item.")
     items = np.array([codes.get(item, 0) for item in sequence], np.int32)
     wanted, tally = np.arange(len(codes) + 1) > 0, np.zeros(len(codes) + 1, np.int32)
-    cost, start, stop = _find_window(
-        items, wanted, len(codes), by_length, np.empty(len(items) + 1, np.int32), tally
-    )
+    cost, start, stop = _find_window(items, wanted, len(codes), by_length, np.empty(len(items) + 1, np.int32), tally)
     return (
         None
         if cost == _NO_WINDOW
@@ -72,15 +70,12 @@ def mine_resilient(sequences: Ragged, vocabulary: Vocabulary, request: Request, 
     """Resilience is not anti-monotone, but it implies frequency: so every frequent itemset is tested."""
     require_number("epsilon", epsilon)
     if not 0 <= epsilon < math.inf:
-        raise InputError(
-            f"`epsilon=` is the number of outliers allowed for each item, 0 or more; found {epsilon}."
-        )
+        raise InputError(f"`epsilon=` is the number of outliers allowed for each item, 0 or more; found {epsilon}.")
     baskets = Transactions(sequences.as_sets(), vocabulary)
     frequent = mine(InMemory(baskets), request)
     sets, longest = frequent.sets, int(sequences.sizes.max(initial=0))
     budgets = [
-        min(longest, math.floor(simplest_fraction(epsilon) * size))
-        for size in range(sets.sizes.max(initial=0) + 1)
+        min(longest, math.floor(simplest_fraction(epsilon) * size)) for size in range(sets.sizes.max(initial=0) + 1)
     ]
     slot_of = inverse(np.flatnonzero(baskets.frequencies >= request.min_count), len(vocabulary))
     slots, words = int(slot_of.max(initial=0)) + 1, -(-len(baskets) // (64 * LANES)) * LANES
@@ -151,9 +146,22 @@ def _find_window(
 
 @kernel
 def _count_supporters(
-    starts: Array, items: Array, set_starts: Array, set_items: Array, first: int, last: int, budgets: Array, min_count: int,
-    slot_of: Array, bits: Array, holders: Array, wanted: Array, places: Array, tally: Array, counts: Array,
-) -> None:  # fmt: skip
+    starts: Array,
+    items: Array,
+    set_starts: Array,
+    set_items: Array,
+    first: int,
+    last: int,
+    budgets: Array,
+    min_count: int,
+    slot_of: Array,
+    bits: Array,
+    holders: Array,
+    wanted: Array,
+    places: Array,
+    tally: Array,
+    counts: Array,
+) -> None:
     """Lower each count to that of the sequences with a good window, or to anything below `min_count`."""
     words = len(holders) // 2
     for row in range(first, last):
@@ -173,9 +181,7 @@ def _count_supporters(
                 place = lowest_bit(remaining)
                 remaining ^= bit(place)
                 sequence = items[starts[64 * word + place] : starts[64 * word + place + 1]]
-                count -= (
-                    _best_window(sequence, wanted, len(members), False, budget, places, tally)[0] > budget
-                )
+                count -= _best_window(sequence, wanted, len(members), False, budget, places, tally)[0] > budget
         counts[row] = count
         for member in members:
             wanted[member] = False

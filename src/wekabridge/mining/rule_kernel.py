@@ -45,9 +45,7 @@ def split_itemsets(
         top = np.uint64(level)
         position, right_size = stack[top, POSITION], stack[top, RIGHT_SIZE] + 1
         left_size = stop - start - right_size
-        hopeless = (
-            left_size - (stop - position - 1) > max_left or right_size + stop - position - 1 < min_right
-        )
+        hopeless = left_size - (stop - position - 1) > max_left or right_size + stop - position - 1 < min_right
         if position == stop or right_size > max_right or left_size < min_left or hopeless:
             level -= 1
             row += level < 0

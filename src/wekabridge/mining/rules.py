@@ -70,9 +70,7 @@ def mine_rules(source: Source, request: Request, shape: Shape) -> Rules:
     return rules_from(found, request, shape, source.count)
 
 
-def rules_from(
-    itemsets: Itemsets, request: Request, shape: Shape, count: Callable[[Ragged], Array] | None
-) -> Rules:
+def rules_from(itemsets: Itemsets, request: Request, shape: Shape, count: Callable[[Ragged], Array] | None) -> Rules:
     """The rules that split the given itemsets. `count` supplies the counts of sides that are not among them."""
     sets = itemsets.sets.as_sets(np.arange(len(itemsets.vocabulary)))
     splitter = _Splitter(sets, itemsets.counts)
@@ -92,9 +90,7 @@ def rules_from(
     while True:
         budget = Budget(request, "rules")
         # Other threads test one batch while this one makes the next.
-        batches = list(
-            map_lazily(passing, splitter.batches(sets, counts, shape, len(itemsets.vocabulary), budget))
-        )
+        batches = list(map_lazily(passing, splitter.batches(sets, counts, shape, len(itemsets.vocabulary), budget)))
         missing = np.flatnonzero(splitter.counts == core.WANTED)
         if not len(missing):
             break
@@ -132,9 +128,7 @@ class _Splitter:
         self.counts = np.full(len(self.index.edges), core.UNKNOWN, np.int64)
         self.counts[nodes] = counts
 
-    def batches(
-        self, sets: Ragged, counts: Array, shape: Shape, width: int, budget: Budget
-    ) -> Iterator[Array]:
+    def batches(self, sets: Ragged, counts: Array, shape: Shape, width: int, budget: Budget) -> Iterator[Array]:
         index, longest = self.index, int(sets.sizes.max(initial=0))
         state, stack = np.array([0, -1, index.size, 0]), np.zeros((longest + 1, 4), np.int64)
         sizes, roles = np.array([*shape.antecedent_sizes, *shape.consequent_sizes]), shape.roles(width)
@@ -152,9 +146,7 @@ class _Splitter:
                 yield out[:, : state[core.FILLED]]
                 if status == core.NEED_NODES:
                     if index.size - known > budget.request.limit // 8 + BATCH:
-                        budget.refuse(
-                            f"need the counts of more subsets than `limit={budget.request.limit}` allows"
-                        )
+                        budget.refuse(f"need the counts of more subsets than `limit={budget.request.limit}` allows")
                     index.reserve(index.size + longest + 2)
                     more = np.full(len(index.edges) - len(self.counts), core.UNKNOWN)
                     self.counts = np.concatenate([self.counts, more])

@@ -91,9 +91,7 @@ def _tasks(root: _Root) -> list[tuple[int, int]]:
     """Runs of ranks. In dense data one item can head much of the search, so the runs are short."""
     counts, entries = root.counts, int(root.counts.sum())
     dense = entries > len(counts) * root.baskets // 5
-    pieces = min(
-        TASKS_PER_THREAD * thread_count(), entries // (DENSE_TASK_ENTRIES if dense else TASK_ENTRIES)
-    )
+    pieces = min(TASKS_PER_THREAD * thread_count(), entries // (DENSE_TASK_ENTRIES if dense else TASK_ENTRIES))
     cost = offsets(counts + entries // len(counts))
     cuts = np.searchsorted(cost, np.linspace(0, cost[-1], max(pieces, entries // 200_000, 1) + 1))
     return list(pairwise(np.unique(cuts).tolist()))
@@ -166,9 +164,7 @@ def _spelled(trees: list[_Tree], item_of_rank: Array) -> tuple[Ragged, Array]:
         path = np.zeros(len(item_of_rank) + 16, np.int32)
         for at in range(*span):
             ends, own_items = indptr[rows[at] + 1 :], items[: starts[at + 1]]
-            core.spell_tree(
-                trees[at].nodes, item_of_rank, path, starts[at], ends, own_items, counts[rows[at] :]
-            )
+            core.spell_tree(trees[at].nodes, item_of_rank, path, starts[at], ends, own_items, counts[rows[at] :])
 
     map_all(spell, spans(len(trees), starts[-1], grain=400_000))
     return Ragged(indptr, items), counts

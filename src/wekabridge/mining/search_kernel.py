@@ -30,9 +30,7 @@ FREQUENT, CLOSED, MAXIMAL = range(3)
 DONE, PAUSED, TOO_MANY, NEED_FRAMES, NEED_LONGS, NEED_INTS, NEED_BITS, NEED_OUT = range(8)
 
 # Fields of a frame. From ITEMS_AT, `longs` holds ranks, then counts, then where each item's baskets start.
-SIZE, CANDIDATES, NEXT, ITEMS_AT, ROWS_AT, WORDS, SUPPORT, PREFIX, OUT_AT, LONGS_TOP, INTS_TOP, BITS_TOP = (
-    range(12)
-)
+SIZE, CANDIDATES, NEXT, ITEMS_AT, ROWS_AT, WORDS, SUPPORT, PREFIX, OUT_AT, LONGS_TOP, INTS_TOP, BITS_TOP = range(12)
 FRAME_FIELDS = 12
 # Fields of the state.
 DEPTH, FILLED, WRITTEN, STAMP, FOUND, FOUND_ITEMS, NEEDED = range(7)
@@ -194,9 +192,7 @@ def _is_shut(source: Array, longs: Array, homes: int, chosen: int, size: int, wo
     probe = source[np.uint64(home + word)]
     for other in range(chosen + 1, size):
         other_home = longs[np.uint64(homes + other)]
-        if probe & ~source[np.uint64(other_home + word)] == 0 and lies_within(
-            source, home, other_home, words
-        ):
+        if probe & ~source[np.uint64(other_home + word)] == 0 and lies_within(source, home, other_home, words):
             return True
     return False
 
@@ -388,12 +384,8 @@ def search(
                     bits[np.uint64(word)] = 0
                 _project_to_bits(starts, items, rows, below, local, bits, bits_at + child_words, child_words)
             elif not only_leaves:
-                end = _project_to_rows(
-                    starts, items, rows, below, local, longs, child[ROWS_AT], ints, frame[INTS_TOP]
-                )
-                child[INTS_TOP] = _list_holders(
-                    longs, ints, at + members, members, child[ROWS_AT], support, end
-                )
+                end = _project_to_rows(starts, items, rows, below, local, longs, child[ROWS_AT], ints, frame[INTS_TOP])
+                child[INTS_TOP] = _list_holders(longs, ints, at + members, members, child[ROWS_AT], support, end)
             for member in range(members):
                 local[np.uint32(found[np.uint64(member)])] = -1
 

@@ -44,9 +44,7 @@ def most_frequent(mine: Callable[[Request], Found], source: Source, request: Req
     return above.sort("size", ascending=True).top(k)
 
 
-def _smallest_ties(
-    mine: Callable[[Request], Found], request: Request, above: Found, k: int, source: Source
-) -> Found:
+def _smallest_ties(mine: Callable[[Request], Found], request: Request, above: Found, k: int, source: Source) -> Found:
     """Too many results tie at this count to list them, so take them size by size, beside those `above` it."""
     longest = request.max_size or len(source.vocabulary)
     for size in range(request.min_size, max(longest, request.min_size) + 1):

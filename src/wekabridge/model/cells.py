@@ -40,9 +40,7 @@ class Schema:
     def omitted(self) -> Array:
         """What a cell holds when a sparse row leaves it out."""
         unlabelled = self.nominal & (self.label_counts == 0)
-        return np.where(
-            self.of_kind(STRING) | self.of_kind(RELATIONAL), np.nan, np.where(unlabelled, -1.0, 0.0)
-        )
+        return np.where(self.of_kind(STRING) | self.of_kind(RELATIONAL), np.nan, np.where(unlabelled, -1.0, 0.0))
 
 
 def require_dense_fits(rows: int, width: int) -> None:
@@ -100,9 +98,7 @@ class SparseCells:
 
     def between(self, start: int, stop: int) -> SparseCells:
         first, last = self.stored.indptr[[start, stop]]
-        return SparseCells(
-            self.stored.between(start, stop), self.values[first:last], self.dense_rows[start:stop]
-        )
+        return SparseCells(self.stored.between(start, stop), self.values[first:last], self.dense_rows[start:stop])
 
     @cached_property
     def _by_column(self) -> tuple[Ragged, Array]:
@@ -117,9 +113,7 @@ class SparseCells:
         return rows[own], self.values[own]
 
     def column(self, position: int, schema: Schema) -> Array:
-        cells = np.full(
-            len(self), schema.omitted[position], schema.code_type if schema.nominal[position] else float
-        )
+        cells = np.full(len(self), schema.omitted[position], schema.code_type if schema.nominal[position] else float)
         rows, values = self.listed(position)
         cells[rows] = values
         return cells

@@ -31,9 +31,7 @@ def count_sets(baskets: Ragged, width: int, sets: Ragged) -> Array:
     holders = baskets.transposed(width)
     counts[filled] = 0
     longest = int(sets.sizes.max())
-    cost = offsets(
-        holders.sizes[by_rarity] * np.where(groups.sizes, 8 + groups.sizes // 256, 0) + groups.sizes
-    )
+    cost = offsets(holders.sizes[by_rarity] * np.where(groups.sizes, 8 + groups.sizes // 256, 0) + groups.sizes)
 
     def count(span: tuple[int, int]) -> None:
         first, last = np.searchsorted(cost[:-1], span)
@@ -91,10 +89,7 @@ def _count_groups(
             for member in members:
                 start, size = set_ptr[member], set_ptr[member + 1] - set_ptr[member]
                 shared = 0
-                while (
-                    shared < min(size - 1, before_size)
-                    and set_items[start + shared] == set_items[before + shared]
-                ):
+                while shared < min(size - 1, before_size) and set_items[start + shared] == set_items[before + shared]:
                     shared += 1
                 count = 0
                 for level in range(shared, size):

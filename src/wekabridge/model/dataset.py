@@ -64,9 +64,7 @@ class Dataset:
             raise InputError("a table needs at least one column.")
         schema, height = Schema(attributes), len(columns[0])
         nominal = int(schema.nominal.sum())
-        cells = DenseCells(
-            np.empty((height, nominal), schema.code_type), np.empty((height, schema.width - nominal))
-        )
+        cells = DenseCells(np.empty((height, nominal), schema.code_type), np.empty((height, schema.width - nominal)))
         for position, values in enumerate(columns):
             cells.column(position, schema)[:] = values
         return cls(relation, tuple(attributes), cells, **rest)
@@ -124,9 +122,7 @@ class Dataset:
 
     @property
     def stored_cells(self) -> int:
-        return (
-            len(self.cells.values) if isinstance(self.cells, SparseCells) else len(self) * self.schema.width
-        )
+        return len(self.cells.values) if isinstance(self.cells, SparseCells) else len(self) * self.schema.width
 
     def column(self, position: int) -> Array:
         return self.cells.column(position, self.schema)
@@ -162,22 +158,17 @@ class Dataset:
             return f"the relation is {excerpt(other.relation)}, not {excerpt(self.relation)}"
         if (len(self), self.schema.width) != (len(other), other.schema.width):
             return f"it has {len(other)} rows of {other.schema.width} cells, not {len(self)} of {self.schema.width}"
-        if not np.array_equal(
-            *(np.ones(len(self)) if t.weights is None else t.weights for t in (self, other))
-        ):
+        weights = [np.ones(len(self)) if table.weights is None else table.weights for table in (self, other)]
+        if not np.array_equal(weights[0], weights[1]):
             return "the row weights differ"
         for position, (mine, theirs) in enumerate(zip(self.attributes, other.attributes, strict=True)):
             if mine != theirs:
                 return f"attribute {position + 1} is {theirs}, not {mine}"
             indirect = mine.kind in (STRING, RELATIONAL)
             if indirect or not np.array_equal(self.column(position), other.column(position), equal_nan=True):
-                for row, (cell, found) in enumerate(
-                    zip(self.decoded(position), other.decoded(position), strict=True)
-                ):
+                for row, (cell, found) in enumerate(zip(self.decoded(position), other.decoded(position), strict=True)):
                     if cell != found:
-                        return (
-                            f"row {row + 1} of {excerpt(mine.name)} is {excerpt(found)}, not {excerpt(cell)}"
-                        )
+                        return f"row {row + 1} of {excerpt(mine.name)} is {excerpt(found)}, not {excerpt(cell)}"
         return None
 
     def _preview(self) -> tuple[str, dict[str, list[Any]]]:
@@ -188,9 +179,7 @@ class Dataset:
         )
         first = self.between(0, PREVIEW_ROWS)
         return caption, {
-            printable(attribute.name): [
-                "?" if cell is None else printable(cell) for cell in first.decoded(position)
-            ]
+            printable(attribute.name): ["?" if cell is None else printable(cell) for cell in first.decoded(position)]
             for position, attribute in enumerate(self.attributes[:PREVIEW_COLUMNS])
         }
 

@@ -63,11 +63,7 @@ def _expression(pattern: str) -> str:
             pieces.append("".join(f"\\x{{{ord(character):x}}}" for character in letter))
             continue
         touches_number = at + 1 < len(parts) and _is_number(*parts[at + 1])
-        field = (
-            rf"\d{{1,{min(repeats, 9) if touches_number else 9}}}"
-            if _is_number(letter, repeats)
-            else "[A-Za-z]+"
-        )
+        field = rf"\d{{1,{min(repeats, 9) if touches_number else 9}}}" if _is_number(letter, repeats) else "[A-Za-z]+"
         if letter in _ZONE_LETTERS:
             field = r"(?:GMT)?[+-]\d{1,2}(?::?\d\d)?|[A-Za-z]+"
         pieces.append(rf"[ \t]*(?P<f{at}>{field})")
@@ -112,9 +108,7 @@ def parse_dates(texts: Texts, pattern: str) -> Array:
     valid &= days.astype(start.dtype) == start
     half_day_hour = fields.get("h", fields.get("K", 0)) % 12 + 12 * (fields["a"] - 1)
     minutes = fields.get("H", fields.get("k", half_day_hour)) % 24 * 60 + fields["m"] - fields["z"]
-    return np.where(
-        valid, days.astype(np.int64) * _DAY + (minutes * 60 + fields["s"]) * 1000 + fields["S"], np.nan
-    )
+    return np.where(valid, days.astype(np.int64) * _DAY + (minutes * 60 + fields["s"]) * 1000 + fields["S"], np.nan)
 
 
 def format_dates(milliseconds: Array, pattern: str) -> Texts:
@@ -134,9 +128,7 @@ def format_dates(milliseconds: Array, pattern: str) -> Texts:
             columns.append({"z": "UTC", "Z": "+0000", "X": "Z"}[letter] if repeats else letter)
         else:
             distinct, place = np.unique(fields[letter], return_inverse=True)
-            columns.append(
-                pick(texts_from(_field_text(letter, repeats, value) for value in distinct.tolist()), place)
-            )
+            columns.append(pick(texts_from(_field_text(letter, repeats, value) for value in distinct.tolist()), place))
     return side_by_side(len(whole), *columns)
 
 

@@ -126,16 +126,12 @@ class _Builder:
         if name in self.strings or (kind == "integer" and _exceeds_floats(column)):
             return self._text(name, column, as_string=True)
         if kind == "boolean":
-            return Attribute(name, NOMINAL, ("False", "True")), column.astype("Int8").to_numpy(
-                np.int8, na_value=-1
-            )
+            return Attribute(name, NOMINAL, ("False", "True")), column.astype("Int8").to_numpy(np.int8, na_value=-1)
         if kind in ("integer", "floating", "mixed-integer-float", "decimal"):
             return Attribute(name, NUMERIC), column.to_numpy(float, na_value=np.nan)
         if kind in ("datetime64", "datetime", "date"):
             return self._dates(name, column)
-        if kind in ("mixed", "unknown-array") and all(
-            isinstance(cell, pd.DataFrame) for cell in column.dropna()
-        ):
+        if kind in ("mixed", "unknown-array") and all(isinstance(cell, pd.DataFrame) for cell in column.dropna()):
             return self._bags(position, name, column)
         return self._text(name, column, as_string=False)
 
@@ -166,21 +162,15 @@ class _Builder:
                 'Round them first, with .dt.round("ms").'
             )
         cells = np.where(known, rounded.astype(np.int64), np.nan)
-        pattern = (
-            DEFAULT_DATE_FORMAT + (".SSS" if (cells[known] % 1000).any() else "") + ("Z" if zoned else "")
-        )
-        return Attribute(
-            name, DATE, date_format=self.declared.get("date_formats", {}).get(name, pattern)
-        ), cells
+        pattern = DEFAULT_DATE_FORMAT + (".SSS" if (cells[known] % 1000).any() else "") + ("Z" if zoned else "")
+        return Attribute(name, DATE, date_format=self.declared.get("date_formats", {}).get(name, pattern)), cells
 
     def _bags(self, position: int, name: str, column: pd.Series) -> tuple[Attribute, Array]:
         frames = column.dropna().tolist()
         rows = dataset_from_frame(pd.concat(frames, ignore_index=True), name, (), None)
         self.bags[position] = Bags(rows, offsets(np.array([len(frame) for frame in frames])))
         known = column.notna().to_numpy()
-        return Attribute(name, RELATIONAL, children=rows.attributes), np.where(
-            known, np.cumsum(known) - 1, np.nan
-        )
+        return Attribute(name, RELATIONAL, children=rows.attributes), np.where(known, np.cumsum(known) - 1, np.nan)
 
 
 def _exceeds_floats(column: pd.Series) -> bool:

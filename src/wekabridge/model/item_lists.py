@@ -75,7 +75,7 @@ def _encode_integers(rows: list[Any], indptr: Array) -> Encoded:
         return encode_arrow_lists(pa.LargeListArray.from_arrays(indptr, values))
     coded = Ragged(indptr, values)
     used = np.flatnonzero(coded.value_counts(int(values.max()) + 1))
-    return Ragged(indptr, looked_up(inverse(used, used[-1] + 1), values, values)), used.tolist()
+    return Ragged(indptr, looked_up(inverse(used, used[-1] + 1), values, values)), list(used.tolist())
 
 
 @kernel

@@ -72,7 +72,7 @@ class Itemsets(Result):
         kept &= self.counts >= (least_count(self.n, min_support, min_count) or 0)
         return self.take(np.flatnonzero(kept))
 
-    def roll_up(self, categories: Mapping[Item, Item]) -> Itemsets:
+    def roll_up(self, categories: Mapping[Any, Item]) -> Itemsets:
         """The distinct itemsets that result from replacing items by categories, recounted."""
         rolled, category_of = self._rolled_source(categories)
         sets = self.sets.as_sets(category_of)

@@ -29,8 +29,7 @@ def liac_from_dataset(data: Dataset) -> dict[str, Any]:
     if lacking := unsupported_by_liac(data):
         raise InputError(f"liac-arff has no {lacking}. Use .to_pandas() or write_arff for this table.")
     attributes = [
-        (each.name, list(each.labels) if each.kind == NOMINAL else each.kind.upper())
-        for each in data.attributes
+        (each.name, list(each.labels) if each.kind == NOMINAL else each.kind.upper()) for each in data.attributes
     ]
     rows = _dictionaries(data, data.cells) if isinstance(data.cells, SparseCells) else data.to_lists()
     return {"description": "", "relation": data.relation, "attributes": attributes, "data": rows}
@@ -102,9 +101,7 @@ def _attribute(name: str, kind: Any) -> Attribute:
         require_distinct(labels, f"label of {excerpt(name)}")
         return Attribute(name, NOMINAL, labels)
     if kind.upper() not in _KINDS:
-        raise InputError(
-            f"attribute {excerpt(name)} has the type {excerpt(kind)}; use {', '.join(_KINDS)} or labels."
-        )
+        raise InputError(f"attribute {excerpt(name)} has the type {excerpt(kind)}; use {', '.join(_KINDS)} or labels.")
     return Attribute(name, _KINDS[kind.upper()])
 
 
@@ -118,12 +115,6 @@ def _cells(attribute: Attribute, values: Any, texts: list[str]) -> Array:
     codes: dict[Any, int] = {None: -1, **{at: at for at in range(len(attribute.labels))}}
     codes.update((label, at) for at, label in enumerate(attribute.labels))
     try:
-        return (
-            np.array(values, float)
-            if attribute.kind == NUMERIC
-            else np.array(list(map(codes.__getitem__, values)))
-        )
+        return np.array(values, float) if attribute.kind == NUMERIC else np.array(list(map(codes.__getitem__, values)))
     except (KeyError, ValueError, TypeError) as error:
-        raise InputError(
-            f"{attribute.kind} attribute {excerpt(attribute.name)} cannot hold a value: {error}"
-        ) from None
+        raise InputError(f"{attribute.kind} attribute {excerpt(attribute.name)} cannot hold a value: {error}") from None

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from wekabridge.runtime.garbage import collection_paused
 from wekabridge.runtime.kernels import Array, helper, kernel
 from wekabridge.runtime.threads import map_all, spans
 
@@ -100,6 +101,7 @@ class Ragged:
     def value_counts(self, width: int) -> Array:
         return sum(self._counts_by_span(self._spans(width), width), np.zeros(width, np.int64))
 
+    @collection_paused()
     def to_lists(self, names: Array) -> list[list[Any]]:
         flat = names[self.indices].tolist()
         return [flat[start:stop] for start, stop in pairwise(self.indptr.tolist())]
@@ -131,9 +133,7 @@ class Ragged:
         mapping = frozen(mapping, np.int32)
         values, sizes = np.empty(len(self.indices), np.int32), np.empty(len(self), np.int64)
         pieces = self._spans()
-        ends = map_all(
-            lambda span: _map_rows(self.indptr, self.indices, mapping, *span, values, sizes), pieces
-        )
+        ends = map_all(lambda span: _map_rows(self.indptr, self.indices, mapping, *span, values, sizes), pieces)
         filled = 0
         for (start, _), end in zip(pieces, ends, strict=True):
             begin = self.indptr[start]
@@ -190,9 +190,7 @@ def shell_sort(values: Array, start: int, stop: int) -> None:
 
 
 @kernel
-def _map_rows(
-    indptr: Array, indices: Array, mapping: Array, first: int, last: int, out: Array, sizes: Array
-) -> int:
+def _map_rows(indptr: Array, indices: Array, mapping: Array, first: int, last: int, out: Array, sizes: Array) -> int:
     end: int = indptr[first]
     for row in range(first, last):
         start = end

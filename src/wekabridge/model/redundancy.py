@@ -25,9 +25,7 @@ def improves_on_general_rules(
 
     def search(span: tuple[int, int]) -> None:
         found = np.empty(index.size + 1, np.int32)
-        _find_rivals(
-            index.table, index.edges, keyed.indptr, keyed.indices, nodes, rule_at, a, ab, *span, found, rivals
-        )
+        _find_rivals(index.table, index.edges, keyed.indptr, keyed.indices, nodes, rule_at, a, ab, *span, found, rivals)
 
     map_all(search, spans(len(nodes), 4 * len(keyed.indices)))
     gain, scale = ab * a[rivals] - ab[rivals] * a, a * a[rivals]
@@ -47,9 +45,7 @@ def _find_rivals(
     for rule in range(first, last):
         branch = find_child(table, edges, EMPTY_SET, keyed[indptr[rule]])
         best = -1
-        for place in range(
-            subset_nodes(table, edges, branch, keyed[indptr[rule] + 1 : indptr[rule + 1]], found)
-        ):
+        for place in range(subset_nodes(table, edges, branch, keyed[indptr[rule] + 1 : indptr[rule + 1]], found)):
             rival = rule_at[found[place]]
             general = rival >= 0 and found[place] != nodes[rule] and a[rival] > 0
             if general and (best < 0 or ab[rival] * a[best] > ab[best] * a[rival]):

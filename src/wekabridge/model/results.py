@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
@@ -14,6 +13,7 @@ from wekabridge.model.display import Previewed
 from wekabridge.model.ragged import Ragged
 from wekabridge.model.transactions import Transactions, roll_up
 from wekabridge.model.vocabulary import Item, Vocabulary
+from wekabridge.runtime.garbage import collection_paused
 from wekabridge.runtime.kernels import Array
 
 Items = Item | Iterable[Item]
@@ -80,19 +80,15 @@ class Result(Previewed):
     def recount(self, other: Transactions) -> Self:
         """The same rows counted on other baskets, with the former measures beside them as `original_...`."""
         if not isinstance(other, Transactions) or not len(other):
-            raise InputError(
-                "recount takes Transactions with at least one basket: use to_transactions(data)."
-            )
+            raise InputError("recount takes Transactions with at least one basket: use to_transactions(data).")
         before = {f"original_{name}": self.measure(name) for name in self._COMPARED}
         return replace(self.counted_on(other), annotations=before)
 
     def counted_on(self, baskets: Transactions) -> Self:
         baskets = baskets.in_terms_of(self.vocabulary)
-        return replace(
-            self, n=len(baskets), source=baskets, annotations={}, notes=(), **self._counts_in(baskets)
-        )
+        return replace(self, n=len(baskets), source=baskets, annotations={}, notes=(), **self._counts_in(baskets))
 
-    def _rolled_source(self, categories: Mapping[Item, Item]) -> tuple[Transactions, Array]:
+    def _rolled_source(self, categories: Mapping[Any, Item]) -> tuple[Transactions, Array]:
         """The source in categories, and the category id of each item."""
         if self.source is None:
             raise InputError("rolling up needs the baskets: call .recount(baskets) first.")
@@ -125,19 +121,12 @@ class Result(Previewed):
         raise NotImplementedError
 
 
+@collection_paused()
 def frozensets(sets: Ragged, vocabulary: Vocabulary) -> Array:
-    out = np.empty(len(sets), object)
-    sizes = sets.sizes
-    # Each new set would trigger collections that scan all the earlier ones.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        for size in np.flatnonzero(np.bincount(sizes)).tolist():
-            rows = np.flatnonzero(sizes == size)
-            names = iter(vocabulary.array[sets.take(rows).indices].tolist())
-            groups = zip(*[names] * size, strict=True) if size else [()] * len(rows)
-            out[rows] = np.fromiter(map(frozenset, groups), object, len(rows))
-    finally:
-        if collecting:
-            gc.enable()
+    out, sizes = np.empty(len(sets), object), sets.sizes
+    for size in np.flatnonzero(np.bincount(sizes)).tolist():
+        rows = np.flatnonzero(sizes == size)
+        names = iter(vocabulary.array[sets.take(rows).indices].tolist())
+        groups = zip(*[names] * size, strict=True) if size else [()] * len(rows)
+        out[rows] = np.fromiter(map(frozenset, groups), object, len(rows))
     return out

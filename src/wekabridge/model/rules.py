@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DEFAULT_MEASURES = ("support", "confidence", "lift", "leverage", "conviction", "mutual_information")
+RULES_AT_ONCE = 16_384
 REPORTED = "reported_"  # starts the annotations that keep another tool's own values
 
 
@@ -88,23 +89,28 @@ class Rules(Result):
         return self.antecedent_counts, self.consequent_counts, self.counts, self.n
 
     def measure(self, name: str) -> Array:
-        plain = {"count": self.counts, **self.annotations}
-        require_choice("by", name, [*measures.BY_NAME, "size", *plain])
-        if name == "size":
-            sizes: Array = self.sides.sizes[self.antecedents] + self.sides.sizes[self.consequents]
-            return sizes
-        if name in plain:
-            return plain[name]
-        values = np.empty(len(self))
+        return self._measured([name])[name]
+
+    def _measured(self, names: Sequence[str]) -> dict[str, Array]:
+        stored = {"count": self.counts, **self.annotations}
+        for name in names:
+            require_choice("by", name, [*measures.BY_NAME, "size", *stored])
+        if "size" in names:
+            stored["size"] = self.sides.sizes[self.antecedents] + self.sides.sizes[self.consequents]
+        derived = [name for name in names if name not in stored]
+        values = np.empty((len(derived), len(self)))
 
         def fill(span: tuple[int, int]) -> None:
             # In pieces that stay in the processor's cache.
-            for start in range(*span, 16_384):
-                part = slice(start, min(start + 16_384, span[1]))
-                values[part] = measures.BY_NAME[name](*(counts[part] for counts in self.table[:3]), self.n)
+            for start in range(*span, RULES_AT_ONCE):
+                part = slice(start, min(start + RULES_AT_ONCE, span[1]))
+                a, b, ab = (counts[part].astype(float) for counts in self.table[:3])
+                for row, name in enumerate(derived):
+                    values[row, part] = measures.evaluate(name, a, b, ab, self.n)
 
-        map_all(fill, spans(len(self), len(self), grain=100_000))
-        return values
+        map_all(fill, spans(len(self), len(self) * len(derived)))
+        columns = stored | dict(zip(derived, values, strict=True))
+        return {name: columns[name] for name in names}
 
     def filter(
         self,
@@ -195,16 +201,14 @@ class Rules(Result):
             | {name: ranked.measure(name)[rows] for name in ("confidence", "lift", "support", by)}
         )
 
-    def roll_up(self, categories: Mapping[Item, Item]) -> Rules:
+    def roll_up(self, categories: Mapping[Any, Item]) -> Rules:
         """The distinct rules between categories, recounted. Those with a category on both sides are dropped."""
         rolled, category_of = self._rolled_source(categories)
         sides = self.sides.as_sets(category_of)
         merged = Rules.from_sides(
             sides.take(self.antecedents), sides.take(self.consequents), n=self.n, vocabulary=rolled.vocabulary
         )
-        first = np.sort(
-            np.unique(merged.antecedents * len(merged.sides) + merged.consequents, return_index=True)[1]
-        )
+        first = np.sort(np.unique(merged.antecedents * len(merged.sides) + merged.consequents, return_index=True)[1])
         apart = merged.unions().sizes == merged.measure("size")
         return merged.take(first[apart[first]]).counted_on(rolled)
 
@@ -218,7 +222,7 @@ class Rules(Result):
         return {
             "antecedent support": self.antecedent_counts / self.n,
             "consequent support": self.consequent_counts / self.n,
-        } | {name: self.measure(name) for name in names}
+        } | self._measured(names)
 
     def to_pandas(self, measures: str | Sequence[str] = ()) -> pd.DataFrame:
         """mlxtend's columns, then `mutual_information`, `count`, and any further `measures` by name."""
@@ -297,8 +301,5 @@ class Rules(Result):
         }
 
     def _records(self) -> list[Rule]:
-        sides = [
-            frozensets(self.sides.take(rows), self.vocabulary)
-            for rows in (self.antecedents, self.consequents)
-        ]
+        sides = [frozensets(self.sides.take(rows), self.vocabulary) for rows in (self.antecedents, self.consequents)]
         return list(map(Rule, *sides, *(counts.tolist() for counts in self.table[:3]), [self.n] * len(self)))

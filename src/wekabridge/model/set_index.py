@@ -37,9 +37,7 @@ class SetIndex:
         done = 0
         while done < len(sets):
             self.reserve(len(sets) - done + longest)
-            done, self.size = _add_rows(
-                self.table, self.edges, self.size, sets.indptr, sets.indices, done, nodes
-            )
+            done, self.size = _add_rows(self.table, self.edges, self.size, sets.indptr, sets.indices, done, nodes)
         return nodes
 
     def sets(self, nodes: Array) -> Ragged:

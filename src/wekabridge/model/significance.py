@@ -82,9 +82,7 @@ def _upper_tails(
             # X < x is the upper tail of the table with the consequent negated.
             b, x = n - b, a - x + 1
         margins = log_factorials[a] + log_factorials[n - a] + log_factorials[b] + log_factorials[n - b]
-        cells = (
-            log_factorials[x] + log_factorials[a - x] + log_factorials[b - x] + log_factorials[n - a - b + x]
-        )
+        cells = log_factorials[x] + log_factorials[a - x] + log_factorials[b - x] + log_factorials[n - a - b + x]
         term = total = 1.0
         while term > 1e-17 * total and x < min(a, b):
             term *= (a - x) * (b - x) / ((x + 1) * (n - a - b + x + 1))

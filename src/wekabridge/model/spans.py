@@ -39,7 +39,9 @@ def number_spans(text: Array, starts: Array, stops: Array) -> tuple[Array, Texts
     capacity = min(1 << 15, 4 << len(starts).bit_length())
     while True:
         keys, firsts = np.empty(capacity // 2, np.int64), np.empty((2, capacity // 2), np.int32)
-        distinct = _number_spans(text, starts, stops, np.full(capacity, -1, np.int32), keys, *firsts, codes)
+        distinct = _number_spans(
+            text, starts, stops, np.full(capacity, -1, np.int32), keys, firsts[0], firsts[1], codes
+        )
         if distinct >= 0:
             return codes, copy_spans(text, *firsts[:, :distinct])
         capacity = min(16 * capacity, 4 << len(starts).bit_length())
@@ -52,9 +54,7 @@ def merge_numbered(parts: Sequence[tuple[Ragged, Texts]]) -> tuple[Ragged, Texts
     mapping, texts = number_spans(*spans_of(pa.concat_arrays([own for _, own in parts])))
     bases = offsets(np.array([len(own) for _, own in parts]))
     starts = offsets(np.array([len(rows.indices) for rows, _ in parts]))
-    indptr = np.concatenate(
-        [[0], *(rows.indptr[1:] + start for (rows, _), start in zip(parts, starts, strict=False))]
-    )
+    indptr = np.concatenate([[0], *(rows.indptr[1:] + start for (rows, _), start in zip(parts, starts, strict=False))])
     codes = np.empty(starts[-1], np.int32)
 
     def recode(span: tuple[int, int]) -> None:
@@ -115,8 +115,7 @@ def _number_spans(
                 distinct += 1
                 break
             if keys[np.uint32(code)] == key and (
-                stop - start <= SHORT
-                or same_bytes(text, start, stop, text, own_starts[code], own_stops[code])
+                stop - start <= SHORT or same_bytes(text, start, stop, text, own_starts[code], own_stops[code])
             ):
                 break
             slot = (slot + 1) & mask

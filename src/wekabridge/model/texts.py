@@ -66,9 +66,7 @@ class Pieces:
     def join(self, rows: Ragged, separator: str = "", opening: str = "", closing: str = "") -> Texts:
         starts, marks = encode_texts([opening, separator, closing])
         total = _joined_size(rows.indices, self._starts)
-        out = np.empty(
-            total + len(rows.indices) * len(separator.encode()) + len(rows) * len(marks) + 8, np.uint8
-        )
+        out = np.empty(total + len(rows.indices) * len(separator.encode()) + len(rows) * len(marks) + 8, np.uint8)
         ends = np.zeros(len(rows) + 1, np.int64)
         padded = np.frombuffer(marks + WORD_PADDING, np.uint8)
         _join_rows(rows.indptr, rows.indices, self._starts, self._content, starts, padded, out, ends)

@@ -96,8 +96,7 @@ def _exact_excess(name: str, limit: float, a: Array, b: Array, ab: Array, n: int
     fraction = simplest_fraction(limit)
     degree = 5 if name == "chi_squared" else 2
     fits = 4 * n**degree * max(abs(fraction.numerator), fraction.denominator) < 2**62
-    above, below = measures.RATIOS[name](
-        *(part.astype(np.int64 if fits else object) for part in (a, b, ab)), n
-    )
+    a, b, ab = (counts.astype(np.int64 if fits else object) for counts in (a, b, ab))
+    above, below = measures.RATIOS[name](a, b, ab, n)
     excess: Array = np.sign(above * fraction.denominator - below * fraction.numerator).astype(np.int64)
     return excess

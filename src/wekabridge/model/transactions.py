@@ -115,9 +115,7 @@ class Transactions(Previewed):
         codes = np.full(spans.sum(), -1, np.int32)
         codes[np.repeat(self.rows.sizes > 0, spans)] = self.rows.indices
         names = pd.Index(list(self.items), tupleize_cols=False)
-        return pd.DataFrame(
-            {"id": np.repeat(self.labels, spans), "item": pd.Categorical.from_codes(codes, names)}
-        )
+        return pd.DataFrame({"id": np.repeat(self.labels, spans), "item": pd.Categorical.from_codes(codes, names)})
 
     @property
     def labels(self) -> Array:
@@ -129,12 +127,12 @@ class Transactions(Previewed):
         flipped = Transactions.from_codes(self.rows.transposed(len(self.vocabulary)), self.labels.tolist())
         return replace(flipped, ids=self.vocabulary.array)
 
-    def unmapped(self, categories: Mapping[Item, Item]) -> list[Item]:
+    def unmapped(self, categories: Mapping[Any, Item]) -> list[Item]:
         """The items that `categories` does not cover."""
         found = _category_names(self.vocabulary, categories)
         return [name for name, category in zip(self.items, found, strict=True) if category is None]
 
-    def roll_up(self, categories: Mapping[Item, Item]) -> Transactions:
+    def roll_up(self, categories: Mapping[Any, Item]) -> Transactions:
         """Replace items by their categories, matched by name. Unmapped items stay, with a warning."""
         return roll_up(self, categories)[0]
 
@@ -155,7 +153,7 @@ class Transactions(Previewed):
         return {"size": first.sizes}, "items", set_texts(first, self.vocabulary)
 
 
-def _category_names(vocabulary: Vocabulary, categories: Mapping[Item, Item]) -> list[Item | None]:
+def _category_names(vocabulary: Vocabulary, categories: Mapping[Any, Item]) -> list[Item | None]:
     if not hasattr(categories, "items"):
         raise InputError(f"categories must map items to categories; found {type(categories).__name__}.")
     found: list[Item | None] = [None] * len(vocabulary)
@@ -168,12 +166,10 @@ def _category_names(vocabulary: Vocabulary, categories: Mapping[Item, Item]) -> 
     return found
 
 
-def roll_up(baskets: Transactions, categories: Mapping[Item, Item]) -> tuple[Transactions, Array]:
+def roll_up(baskets: Transactions, categories: Mapping[Any, Item]) -> tuple[Transactions, Array]:
     """The baskets in categories, and the category id of each item."""
     pairs = list(zip(baskets.items, _category_names(baskets.vocabulary, categories), strict=True))
     if unmapped := [name for name, category in pairs if category is None]:
         warnings.warn(f"no category for {listing(unmapped)}; they keep their own names", stacklevel=3)
-    vocabulary, ids = Vocabulary.sorted_from(
-        [name if category is None else category for name, category in pairs]
-    )
+    vocabulary, ids = Vocabulary.sorted_from([name if category is None else category for name, category in pairs])
     return replace(baskets, rows=baskets.rows.as_sets(ids), vocabulary=vocabulary), ids

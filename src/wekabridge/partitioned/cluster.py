@@ -67,9 +67,7 @@ def results(client: Any, futures: Sequence[Any], label: str) -> Iterator[Any]:
 
 def on_worker(work: Any, *arguments: Any) -> Any:
     """Runs a task on one thread, as Dask counts it. Our errors are returned, so that workers log no traceback."""
-    inputs = [
-        each for argument in arguments for each in (argument if isinstance(argument, list) else [argument])
-    ]
+    inputs = [each for argument in arguments for each in (argument if isinstance(argument, list) else [argument])]
     for each in inputs:
         if isinstance(each, WekabridgeError):
             return each

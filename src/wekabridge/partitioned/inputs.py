@@ -50,9 +50,7 @@ class TextRange:
     def read(self) -> Part:
         if self.stop is None:
             with opened(self.path) as stream:
-                return self.plan.read_blocks(
-                    Content(self.path, stream, self.plan.asked).blocks, is_first=True
-                )
+                return self.plan.read_blocks(Content(self.path, stream, self.plan.asked).blocks, is_first=True)
         with naming_errors(self.path), open(self.path, "rb") as file:
             file.seek(self.start)
             blocks = text_blocks(
@@ -71,9 +69,7 @@ class RowGroups:
         from pyarrow import parquet
 
         with naming_errors(self.path):
-            return read_frame(
-                frame_of_arrow(parquet.ParquetFile(self.path).read_row_groups(self.groups)), self.plan
-            )
+            return read_frame(frame_of_arrow(parquet.ParquetFile(self.path).read_row_groups(self.groups)), self.plan)
 
 
 Piece = TextRange | RowGroups
@@ -103,12 +99,8 @@ def list_files(pattern: str) -> list[str]:
         raise InputError("workers read files, not URLs. Download it to a place that they share.", pattern)
     if os.path.isfile(pattern):
         return [pattern]
-    found = glob.glob(
-        os.path.join(glob.escape(pattern), "**") if os.path.isdir(pattern) else pattern, recursive=True
-    )
-    paths = sorted(
-        path for path in found if os.path.isfile(path) and not os.path.basename(path).startswith(("_", "."))
-    )
+    found = glob.glob(os.path.join(glob.escape(pattern), "**") if os.path.isdir(pattern) else pattern, recursive=True)
+    paths = sorted(path for path in found if os.path.isfile(path) and not os.path.basename(path).startswith(("_", ".")))
     if not paths:
         raise InputError("no file matches on the workers. They need the same path as the client.", pattern)
     return paths
@@ -124,9 +116,7 @@ def cut_file(path: str, reading: Reading, pieces: int | None, threads: int, care
         if content.format == "parquet":
             return _cut_parquet(path, reading, pieces)
         if content.format == "workbook":
-            raise InputError(
-                "a spreadsheet cannot be read in partitions. Leave out the cluster, or save it as CSV."
-            )
+            raise InputError("a spreadsheet cannot be read in partitions. Leave out the cluster, or save it as CSV.")
         plan = plan_content(content)
     with open(path, "rb") as file:
         head = file.read(BLOCK_BYTES) + file.readline(BLOCK_BYTES)

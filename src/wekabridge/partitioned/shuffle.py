@@ -28,16 +28,12 @@ from wekabridge.partitioned.cluster import results, submit, worker_threads
 from wekabridge.runtime.kernels import Array
 
 GROUP_ENTRIES = 16_000_000
-Packed = tuple[
-    Array, Array
-]  # sizes and items in the smallest types; plain arrays, which Dask can weigh and spill
+Packed = tuple[Array, Array]  # sizes and items in the smallest types; plain arrays, which Dask can weigh and spill
 
 
 def packed(rows: Ragged, width: int) -> Packed:
     sizes = rows.sizes
-    return sizes.astype(np.min_scalar_type(sizes.max(initial=0))), rows.indices.astype(
-        np.min_scalar_type(width)
-    )
+    return sizes.astype(np.min_scalar_type(sizes.max(initial=0))), rows.indices.astype(np.min_scalar_type(width))
 
 
 def unpacked(*parts: Packed) -> Ragged:
@@ -78,11 +74,7 @@ def _survey(stored: Any) -> tuple[Survey, int]:
 
 def _deal(stored: Any, coding: Coding, groups: int, seed: int) -> list[tuple[Packed, Array | None]]:
     ids = None if isinstance(stored, Records) else stored[2]
-    part = (
-        stored
-        if isinstance(stored, Records)
-        else Transactions(unpacked(stored[0]), Vocabulary(stored[1].value))
-    )
+    part = stored if isinstance(stored, Records) else Transactions(unpacked(stored[0]), Vocabulary(stored[1].value))
     rows = coding.baskets(part).rows
     if ids is None:
         owners = np.random.default_rng(seed).integers(groups, size=len(rows), dtype=np.int32)
@@ -91,19 +83,15 @@ def _deal(stored: Any, coding: Coding, groups: int, seed: int) -> list[tuple[Pac
         owners = np.fromiter(map(zlib.crc32, map(str.encode, ids)), np.int64, len(ids)) * groups >> 32
     hands = Ragged.from_pairs(owners, np.arange(len(rows)), groups)
     width = len(coding.vocabulary)
-    return [
-        (packed(rows.take(hands[at]), width), None if ids is None else ids[hands[at]]) for at in range(groups)
-    ]
+    return [(packed(rows.take(hands[at]), width), None if ids is None else ids[hands[at]]) for at in range(groups)]
 
 
 def _collect(hands: list[tuple[Packed, Array | None]], width: int) -> Packed:
     if hands[0][1] is None:
         return np.concatenate([hand[0][0] for hand in hands]), np.concatenate([hand[0][1] for hand in hands])
     rows = unpacked(*(hand[0] for hand in hands))
-    owners, ids = encode_lists([np.concatenate([hand[1] for hand in hands]).tolist()])  # type: ignore[arg-type]
-    return packed(
-        Ragged.from_pairs(np.repeat(owners.indices, rows.sizes), rows.indices, len(ids)).as_sets(), width
-    )
+    owners, ids = encode_lists([np.concatenate([hand[1] for hand in hands]).tolist()])
+    return packed(Ragged.from_pairs(np.repeat(owners.indices, rows.sizes), rows.indices, len(ids)).as_sets(), width)
 
 
 def _hand(dealt: list[Any], group: int) -> Any:
@@ -146,18 +134,12 @@ def _surveyed(
 
     if isinstance(data, str | os.PathLike):
         pattern = os.fspath(data)
-        paths = fetch(
-            inputs.list_files, pattern if "://" in pattern else os.path.abspath(os.path.expanduser(pattern))
-        )
+        paths = fetch(inputs.list_files, pattern if "://" in pattern else os.path.abspath(os.path.expanduser(pattern)))
         share, threads = partitions and -(-partitions // len(paths)), -(-worker_threads(client) // len(paths))
         first = fetch(inputs.cut_file, paths[0], reading, share, threads, careful)
         plan = first[0].plan
         # Later files take the first one's layout, which a small file alone might not show.
-        settled = (
-            reading
-            if plan.resolved.layout is None
-            else replace(plan.resolved, id=plan.resolved.id or reading.id)
-        )
+        settled = reading if plan.resolved.layout is None else replace(plan.resolved, id=plan.resolved.id or reading.id)
         cuts = [submit(client, inputs.cut_file, path, settled, share, threads, careful) for path in paths[1:]]
         pieces = [*first, *(piece for own in results(client, cuts, "planning") for piece in own)]
         stored = [submit(client, _read, _read_piece, piece) for piece in pieces]
@@ -165,8 +147,7 @@ def _surveyed(
         own = client.compute(data.to_delayed())
         if hasattr(data, "columns"):
             heads = [
-                submit(client, inputs.frame_head, frame, inputs.HEAD_ROWS // min(len(own), 64))
-                for frame in own[:64]
+                submit(client, inputs.frame_head, frame, inputs.HEAD_ROWS // min(len(own), 64)) for frame in own[:64]
             ]
             plan = fetch(inputs.plan_frames, heads, reading)
             stored = [submit(client, _read, inputs.read_frame, frame, plan) for frame in own]

@@ -62,10 +62,7 @@ class OnCluster:
         return int(self.heights.sum())
 
     def narrowed(self, required: Array, dropped: Array) -> OnCluster:
-        groups = [
-            submit(self.client, _narrow, group, len(self.vocabulary), required, dropped)
-            for group in self.groups
-        ]
+        groups = [submit(self.client, _narrow, group, len(self.vocabulary), required, dropped) for group in self.groups]
         return OnCluster.of_groups(self.client, groups, self.vocabulary)
 
     def count(self, sets: Ragged) -> Array:
@@ -80,9 +77,7 @@ class OnCluster:
         longest = request.max_size and request.max_size + (request.kind != "frequent")
         limit = min(MAX_CANDIDATES, 4 * request.limit) if request.kind == "frequent" else MAX_CANDIDATES
         try:
-            sets, counts = self._frequent(
-                Request(request.min_count, "frequent", request.min_size, longest, limit)
-            )
+            sets, counts = self._frequent(Request(request.min_count, "frequent", request.min_size, longest, limit))
         except LimitError:
             raise LimitError(
                 f"on a cluster every frequent itemset is a candidate, whatever the kind, and at a count of "
@@ -141,9 +136,7 @@ def _best_superset_counts(sets: Ragged, counts: Array) -> Array:
     for place in range(sizes.max(initial=0)):
         rows = np.flatnonzero(sizes > place)
         longer = sets.take(rows)
-        subsets = index.add(
-            Ragged(offsets(longer.sizes - 1), np.delete(longer.indices, longer.indptr[:-1] + place))
-        )
+        subsets = index.add(Ragged(offsets(longer.sizes - 1), np.delete(longer.indices, longer.indptr[:-1] + place)))
         np.maximum.at(best, subsets[subsets < len(best)], counts[rows][subsets < len(best)])
     return best[nodes]
 

@@ -87,9 +87,7 @@ def _lift_colours(rules: Rules) -> dict[str, Any]:
 def item_frequencies(baskets: Transactions, top: int) -> Any:
     items = np.argsort(-baskets.frequencies, kind="stable")[: require_whole("top", top)]
     names, counts = baskets.vocabulary.array[items].tolist(), baskets.frequencies[items]
-    hover = [
-        f"{_literal(name)}: {count:,} baskets" for name, count in zip(names, counts.tolist(), strict=True)
-    ]
+    hover = [f"{_literal(name)}: {count:,} baskets" for name, count in zip(names, counts.tolist(), strict=True)]
     bars = _plotly().Bar(
         x=counts / max(len(baskets), 1), orientation="h", marker_color=INK, hovertext=hover, hoverinfo="text"
     )
@@ -113,9 +111,13 @@ def rule_scatter(rules: Rules, top: int) -> Any:
     shown, title = _strongest(rules, top, "Support against confidence")
     shown = shown[::-1]  # the strongest are drawn last, on top
     points = _plotly().Scatter(
-        x=shown.measure("support"), y=shown.measure("confidence"), mode="markers", hoverinfo="text",
-        hovertext=_hover_texts(shown), marker=_lift_colours(shown) | {"size": 7 if len(shown) > 300 else 10, "opacity": 0.85},
-    )  # fmt: skip
+        x=shown.measure("support"),
+        y=shown.measure("confidence"),
+        mode="markers",
+        hoverinfo="text",
+        hovertext=_hover_texts(shown),
+        marker=_lift_colours(shown) | {"size": 7 if len(shown) > 300 else 10, "opacity": 0.85},
+    )
     return _figure([points], title, xaxis_title="support", yaxis_title="confidence")
 
 
@@ -129,10 +131,12 @@ def rule_matrix(rules: Rules, top: int) -> Any:
         marker=_lift_colours(shown) | {"symbol": "square", "size": 14},
     )  # fmt: skip
     return _figure(
-        [cells], title,
-        xaxis=_ticks([names[side] for side in columns], 26) | {"title": "consequent", "range": [-0.6, len(columns) - 0.4]},
+        [cells],
+        title,
+        xaxis=_ticks([names[side] for side in columns], 26)
+        | {"title": "consequent", "range": [-0.6, len(columns) - 0.4]},
         yaxis=_ticks([names[side] for side in rows], 80) | {"range": [len(rows) - 0.4, -0.6]},
-    )  # fmt: skip
+    )
 
 
 def rule_graph(rules: Rules, top: int) -> Any:
@@ -154,10 +158,34 @@ def rule_graph(rules: Rules, top: int) -> Any:
     names = [_literal(name, 24) for name in shown.vocabulary.array[items]]
     rule_places, item_places = places[: len(shown)].T, places[len(shown) :].T
     traces = [
-        go.Scatter(x=lines[:, 0], y=lines[:, 1], mode="lines+markers", line={"color": MUTED, "width": 0.8}, marker=arrow, hoverinfo="skip"),
-        go.Scatter(x=rule_places[0], y=rule_places[1], mode="markers", hovertext=_hover_texts(shown), hoverinfo="text", marker=_lift_colours(shown) | {"size": 13}),
-        go.Scatter(x=item_places[0], y=item_places[1], mode="markers+text", text=names, textposition="top center", hoverinfo="skip", marker={"size": 6, "color": "#22303c"}, textfont={"size": 13, "color": "#22303c"}, cliponaxis=False),
-    ]  # fmt: skip
+        go.Scatter(
+            x=lines[:, 0],
+            y=lines[:, 1],
+            mode="lines+markers",
+            line={"color": MUTED, "width": 0.8},
+            marker=arrow,
+            hoverinfo="skip",
+        ),
+        go.Scatter(
+            x=rule_places[0],
+            y=rule_places[1],
+            mode="markers",
+            hovertext=_hover_texts(shown),
+            hoverinfo="text",
+            marker=_lift_colours(shown) | {"size": 13},
+        ),
+        go.Scatter(
+            x=item_places[0],
+            y=item_places[1],
+            mode="markers+text",
+            text=names,
+            textposition="top center",
+            hoverinfo="skip",
+            marker={"size": 6, "color": "#22303c"},
+            textfont={"size": 13, "color": "#22303c"},
+            cliponaxis=False,
+        ),
+    ]
     return _figure(traces, title, xaxis_visible=False, yaxis_visible=False)
 
 

@@ -69,13 +69,9 @@ def check_page(report: CheckReport, baskets: Transactions | None, title: str) ->
         columns.append(_numbers(name, shown.measure(name)))
         if (theirs := claimed_as(name, report.tool)) in report.claimed:
             columns.append(_numbers(f"{report.tool}: {theirs}", report.claimed[theirs][rows], reported=True))
-    columns.append(
-        {"title": "agrees", "kind": "text", "values": np.where(report.agrees[rows], "yes", "no").tolist()}
-    )
+    columns.append({"title": "agrees", "kind": "text", "values": np.where(report.agrees[rows], "yes", "no").tolist()})
     extent = f"{report.tool}'s values are in blue, each beside the recount."
-    extent += f" Only {len(shown):,} of the {len(report.rules):,} rules are shown." * (
-        len(shown) < len(report.rules)
-    )
+    extent += f" Only {len(shown):,} of the {len(report.rules):,} rules are shown." * (len(shown) < len(report.rules))
     verdict = f'<div class="card {"agreed" if report.ok else "disagreed"}"><b>{html.escape(report.verdict())}</b></div>'
     remarks = verdict + _card("Findings", list(map(str, report.findings))) + _card("Notes", report.notes)
     lead = f"{report.tool}{report.settings and f' ({report.settings})'}, recounted from the data"
@@ -110,14 +106,18 @@ def _page(
     )
     bundle = resources.files(import_extra("itables", "plots")) / "html"
     parts = {
-        "title": html.escape(title), "lead": html.escape(lead), "remarks": remarks, "extent": html.escape(extent),
+        "title": html.escape(title),
+        "lead": html.escape(lead),
+        "remarks": remarks,
+        "extent": html.escape(extent),
         "facts": "".join(
-            f'<div class="card"><b>{value}</b><span>{name}</span></div>' for name, value in (facts | {"rules": f"{len(rules):,}"}).items()
+            f'<div class="card"><b>{value}</b><span>{name}</span></div>'
+            for name, value in (facts | {"rules": f"{len(rules):,}"}).items()
         ),
         "content": content.replace("<", "\\u003c"),  # no item can close the script element
         "plotly": import_extra("plotly.offline", "plots").get_plotlyjs(),
         "table_style": (bundle / "dt_bundle.css").read_text("utf-8"),
         "table_script": base64.b64encode((bundle / "dt_bundle.js").read_bytes()).decode(),
-    }  # fmt: skip
+    }
     template = (resources.files("wekabridge.report") / "page.html").read_text("utf-8")
     return re.sub(r"\{\{(\w+)\}\}", lambda found: parts[found[1]], template)

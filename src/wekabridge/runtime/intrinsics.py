@@ -61,9 +61,7 @@ def _load_vector(builder: Any, bits: Any, start: Any, word: Any) -> Any:
 def _emit_intersect(builder: Any, out: Any, at: Any, bits: Any, first: Any, second: Any, words: Any) -> Any:
     total = cgutils.alloca_once_value(builder, ir.Constant(_VECTOR, [0] * LANES))
     with cgutils.for_range_slice(builder, _I64(0), words, _I64(LANES)) as (word, _):
-        both = builder.and_(
-            _load_vector(builder, bits, first, word), _load_vector(builder, bits, second, word)
-        )
+        both = builder.and_(_load_vector(builder, bits, first, word), _load_vector(builder, bits, second, word))
         if out is not None:
             builder.store(both, _address(builder, out, builder.add(at, word), _VECTOR), align=8)
         ones = _call(builder, f"llvm.ctpop.v{LANES}i64", _VECTOR, both)
@@ -88,9 +86,7 @@ def _emit_lies_within(builder: Any, bits: Any, inner: Any, outer: Any, words: An
     answer, done = cgutils.alloca_once_value(builder, _I64(1)), builder.append_basic_block()
     with cgutils.for_range_slice(builder, _I64(0), words, _I64(LANES)) as (word, _):
         own, other = _load_vector(builder, bits, inner, word), _load_vector(builder, bits, outer, word)
-        differing = builder.bitcast(
-            builder.icmp_unsigned("!=", builder.and_(own, other), own), ir.IntType(LANES)
-        )
+        differing = builder.bitcast(builder.icmp_unsigned("!=", builder.and_(own, other), own), ir.IntType(LANES))
         with builder.if_then(cgutils.is_true(builder, differing)):
             builder.store(_I64(0), answer)
             builder.branch(done)
@@ -135,9 +131,7 @@ copy_vector = _copier(_VECTOR, 8 * LANES)
 
 
 def _emit_prefetch(builder: Any, array: Any, at: Any) -> Any:
-    _call(
-        builder, "llvm.prefetch.p0", ir.VoidType(), _address(builder, array, at, _I8), *map(_I32, (0, 3, 1))
-    )
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), _address(builder, array, at, _I8), *map(_I32, (0, 3, 1)))
     return at
 
 

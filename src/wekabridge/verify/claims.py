@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -39,20 +40,14 @@ class Claim:
         names = tuple(own.names[item] for item in unknown)
         origins = vocabulary.origins and vocabulary.origins + tuple((str(name), "") for name in names)
         extended = Vocabulary(vocabulary.names + names, origins) if names else vocabulary
-        return replace(
-            self, rules=replace(self.rules, sides=self.rules.sides.as_sets(ids), vocabulary=extended)
-        )
+        return replace(self, rules=replace(self.rules, sides=self.rules.sides.as_sets(ids), vocabulary=extended))
 
 
 def claim_of_rules(rules: Rules, tool: str, *, consequent_counts_known: bool = True) -> Claim:
     values = dict(zip(COUNT_FIELDS, rules.table[:3], strict=True))
     if not consequent_counts_known:
         del values["consequent_count"]
-    values |= {
-        name.removeprefix(REPORTED): own
-        for name, own in rules.annotations.items()
-        if name.startswith(REPORTED)
-    }
+    values |= {name.removeprefix(REPORTED): own for name, own in rules.annotations.items() if name.startswith(REPORTED)}
     return Claim(rules, values, tool, n=rules.n if len(rules) else None)
 
 
@@ -71,18 +66,18 @@ def claim_of_paste(paste: Paste, vocabulary: Vocabulary, *, exact_header: bool) 
     numbers = np.array(
         [at + 1 if rule.number is None else rule.number for at, rule in enumerate(paste.rules)], np.int64
     )
-    chosen = []
+    chosen: list[tuple[Split, Items, Items]] = []
     for number, rule in zip(numbers.tolist(), paste.rules, strict=True):
         readings = _readings(rule, spellings, in_column_order=paste.algorithm == APRIORI)
         if len(readings) > 1:
             cause = "the names in the data allow more than one reading of this rule; check a run instead of its text"
             findings.append(Finding(number, "items", f"{len(readings)} readings", None, cause))
         split = rule.splits[0]
-        guessed = (spellings.guess(side, rule.separator) for side in (split.antecedent, split.consequent))
-        chosen.append(readings[0] if readings else (split, *guessed))
-    sides = [Ragged.from_lists([each[side] for each in chosen]) for side in (1, 2)]  # type: ignore[misc]
+        guess = partial(spellings.guess, separator=rule.separator)
+        chosen.append(readings[0] if readings else (split, guess(split.antecedent), guess(split.consequent)))
+    sides = Ragged.from_lists([each[1] for each in chosen]), Ragged.from_lists([each[2] for each in chosen])
     values = {
-        "antecedent_count": np.array([each[0].antecedent_count for each in chosen], np.int64),  # type: ignore[union-attr]
+        "antecedent_count": np.array([each[0].antecedent_count for each in chosen], np.int64),
         "count": np.array([each[0].count for each in chosen], np.int64),
     }
     for name in (*METRICS, "excess"):
@@ -93,9 +88,7 @@ def claim_of_paste(paste: Paste, vocabulary: Vocabulary, *, exact_header: bool) 
     return Claim(rules, values, "Weka", True, numbers, None if rows is None else int(rows), findings)
 
 
-def _readings(
-    rule: PastedRule, spellings: Spellings, *, in_column_order: bool
-) -> list[tuple[Split, Items, Items]]:
+def _readings(rule: PastedRule, spellings: Spellings, *, in_column_order: bool) -> list[tuple[Split, Items, Items]]:
     readings = [
         (split, antecedent, consequent)
         for split in rule.splits

@@ -37,9 +37,7 @@ class Finding:
     rule_text: str = ""
 
     def __str__(self) -> str:
-        return wording.finding_text(
-            self.rule, self.rule_text, self.field, self.claimed, self.recounted, self.cause
-        )
+        return wording.finding_text(self.rule, self.rule_text, self.field, self.claimed, self.recounted, self.cause)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,18 +89,14 @@ class CheckReport:
             return f"DISAGREED: {plural(len(self.findings), 'finding')} in {self.tool}'s {rules}."
         if not len(self.rules):
             return f"{self.tool} found no rule, so there was nothing to check."
-        scope = (
-            "The list is complete for these settings." if self.complete else "Completeness was not checked."
-        )
+        scope = "The list is complete for these settings." if self.complete else "Completeness was not checked."
         return f"AGREED: every count and metric of {self.tool}'s {rules} matches the data. {scope}"
 
     def explain(self, number: int) -> str:
         """One rule worked out from its 2x2 table, formula by formula."""
         rows = np.flatnonzero(self.numbers == number)
         if not len(rows):
-            raise InputError(
-                f"there is no rule {number} to explain; the claim has {plural(len(self.rules), 'rule')}."
-            )
+            raise InputError(f"there is no rule {number} to explain; the claim has {plural(len(self.rules), 'rule')}.")
         claimed = {name: float(values[rows[0]]) for name, values in self.claimed.items()}
         return wording.worked_rule(number, self.rules.take(rows[:1]), claimed, self.tool)
 
@@ -113,9 +107,7 @@ class CheckReport:
         findings = [str(finding) for finding in self.findings[: None if rows is None else max(rows, 10)]]
         if len(findings) < len(self.findings):
             findings.append(f"... and {len(self.findings) - len(findings):,} more")
-        table = wording.comparison(
-            self.rules.take(shown), self.numbers[shown], claimed, self.agrees[shown], self.tool
-        )
+        table = wording.comparison(self.rules.take(shown), self.numbers[shown], claimed, self.agrees[shown], self.tool)
         more = f"... and {plural(len(self.rules) - len(shown), 'more rule')}, all checked" * (
             0 < len(shown) < len(self.rules)
         )
@@ -139,7 +131,5 @@ class CheckReport:
             columns[name] = first.measure(name).tolist()
             if (theirs := wording.claimed_as(name, self.tool)) in self.claimed:
                 columns[f"{self.tool}: {theirs}"] = self.claimed[theirs][:PREVIEW_ROWS].tolist()
-        remarks = "".join(
-            f"<li>{html.escape(str(each))}</li>" for each in (*self.findings[:PREVIEW_ROWS], *self.notes)
-        )
+        remarks = "".join(f"<li>{html.escape(str(each))}</li>" for each in (*self.findings[:PREVIEW_ROWS], *self.notes))
         return html_table(self.verdict(), columns) + f"<ul>{remarks}</ul>"

@@ -27,9 +27,7 @@ class ReadBack:
 def compared(reader: str, expected: Dataset, found: Dataset) -> ReadBack:
     difference = expected.difference(found)
     same = f"reads the same {len(expected):,} rows of {expected.schema.width:,} attributes"
-    return ReadBack(
-        reader, difference is None, same if difference is None else f"reads another table: {difference}"
-    )
+    return ReadBack(reader, difference is None, same if difference is None else f"reads another table: {difference}")
 
 
 def by_weka(text: str, expected: Dataset) -> ReadBack:

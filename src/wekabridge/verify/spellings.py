@@ -31,9 +31,7 @@ class Spellings:
     def of_weka(cls, vocabulary: Vocabulary, *, exact_header: bool) -> Spellings:
         """Without Weka's own ARFF, the label for present and R's respelling of names are unknown."""
         spellings = []
-        for item, (name, (attribute, label)) in enumerate(
-            zip(vocabulary.names, vocabulary.origins or (), strict=True)
-        ):
+        for item, (name, (attribute, label)) in enumerate(zip(vocabulary.names, vocabulary.origins or (), strict=True)):
             attributes = [attribute] if exact_header else [attribute, re.sub(r"[^\w.]", ".", attribute)]
             labels = [label] if exact_header or name != attribute else [label, *_PRESENT]
             spellings += [(f"{each}={own}", item) for each in attributes for own in labels]
@@ -54,13 +52,9 @@ class Spellings:
                 if stop > len(side):
                     break
                 if side.startswith(separator, stop) and (found := ids.get(side[start:stop])):
-                    longer = [
-                        (*before, item) for before in reaching[start] for item in found if item not in before
-                    ]
+                    longer = [(*before, item) for before in reaching[start] for item in found if item not in before]
                     if longer:
-                        reaching[stop + len(separator)] = (reaching.get(stop + len(separator), []) + longer)[
-                            :8
-                        ]
+                        reaching[stop + len(separator)] = (reaching.get(stop + len(separator), []) + longer)[:8]
         return reaching.get(len(side), [])
 
     def guess(self, side: str, separator: str) -> Items:
@@ -81,6 +75,4 @@ class Spellings:
     def extended_vocabulary(self) -> Vocabulary:
         origins = self.vocabulary.origins
         more = tuple((name, "") for name in self.unknown)
-        return Vocabulary(
-            (*self.vocabulary.names, *self.unknown), None if origins is None else origins + more
-        )
+        return Vocabulary((*self.vocabulary.names, *self.unknown), None if origins is None else origins + more)

@@ -95,7 +95,7 @@ def _support_notes(replay: Replay) -> Iterator[str]:
                 f"Weka's header says support {rounded_text(support)} ({instances} instances), but its last cycle "
                 f"used support {last.support:.4g} and a count of {last.count}."
             )
-    below = np.count_nonzero(replay.rules.counts < _exact_least_count(miner))
+    below = int((replay.rules.counts < _exact_least_count(miner)).sum())
     if below:
         yield (
             f"Apriori rounds -M {miner.options.lower:g} of {miner.n} rows to a count of {last.count}, so it lists "
@@ -112,11 +112,7 @@ def _label_notes(replay: Replay) -> Iterator[str]:
             yield "Weka ignores -Z for class rules (-A), so first labels still appear in them."
     elif options.skip_first_labels or options.algorithm != APRIORI:
         absent = [f"{name}={label}" for name, label in origins if truth(label) is False]
-        how = (
-            "-Z drops each attribute's first label, whatever it says"
-            if options.algorithm == APRIORI
-            else None
-        )
+        how = "-Z drops each attribute's first label, whatever it says" if options.algorithm == APRIORI else None
         if absent and (how or options.present_label == 2):
             yield (
                 f"{how or 'FPGrowth mines the second label of each attribute unless given -P 1'}, so these rules "
@@ -127,7 +123,7 @@ def _label_notes(replay: Replay) -> Iterator[str]:
         and len(replay.rules)
         and np.isin(used, data.schema.label_starts[:-1][data.schema.label_counts > 1]).any()
     ):
-        yield "A cell that a sparse row omits holds the first label, and Apriori takes that for an item unless given -Z."
+        yield "A cell that a sparse row omits holds the first label, which Apriori takes for an item unless given -Z."
 
 
 def _would_be_listed(replay: Replay, others: Rules, values: Array) -> Rules:
@@ -159,11 +155,7 @@ def _threshold_notes(replay: Replay) -> Iterator[str]:
         )[: 2 if options.metric == "conviction" else 0 if options.metric == "confidence" else 1]:
 
             def is_lost(a: Array, b: Array, ab: Array, n: int, bounds: Bounds = bounds) -> Array:
-                return (
-                    bounds.keep(a, b, ab, n)
-                    & miner.passes_other_tests(a, b, ab, n)
-                    & ~miner.passes(a, b, ab, n)
-                )
+                return bounds.keep(a, b, ab, n) & miner.passes_other_tests(a, b, ab, n) & ~miner.passes(a, b, ab, n)
 
             if len(lost := miner.rules_of(replay.itemsets, is_lost)):
                 yield f"{why}: {_example(lost)}."
@@ -174,10 +166,7 @@ def _threshold_notes(replay: Replay) -> Iterator[str]:
             lambda a, b, ab, n: (ab > most) & (weka_metric(options.metric, a, b, ab, n) >= options.threshold),
         )
         if len(hidden := _would_be_listed(replay, common, weka_metric(options.metric, *common.table))):
-            reused = (
-                " (-R overwrites -U, and a reused Apriori object keeps that value)"
-                * options.drop_missing_columns
-            )
+            reused = " (-R overwrites -U, and a reused Apriori object keeps that value)" * options.drop_missing_columns
             yield f"The upper bound -U {options.upper:g}{reused} hides {_example(hidden)}."
 
 

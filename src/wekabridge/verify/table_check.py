@@ -31,12 +31,8 @@ def claim_of_frame(frame: Any, vocabulary: Vocabulary) -> Claim:
     import pandas as pd
 
     columns = {str(name).strip().lower(): series for name, series in frame.items()}
-    sides = next(
-        ([columns[name] for name in pair] for pair in _SIDE_COLUMNS if set(pair) <= columns.keys()), None
-    )
-    tool = (
-        "arules" if "lhs" in columns or sides is None else "wekabridge" if "baskets" in columns else "mlxtend"
-    )
+    sides = next(([columns[name] for name in pair] for pair in _SIDE_COLUMNS if set(pair) <= columns.keys()), None)
+    tool = "arules" if "lhs" in columns or sides is None else "wekabridge" if "baskets" in columns else "mlxtend"
     if sides is None and "rules" in columns and len(frame):
         halves = columns["rules"].astype(str).str.rpartition("} => {")
         sides = [halves[0] + "}", "{" + halves[2]]
@@ -51,17 +47,11 @@ def claim_of_frame(frame: Any, vocabulary: Vocabulary) -> Claim:
     for name in (name for name in columns if name in _FIELDS):
         spelled = columns[name] if columns[name].dtype.kind in "iuf" else columns[name].str.replace(",", ".")
         numbers = pd.to_numeric(spelled, errors="coerce")
-        if len(
-            bad := np.flatnonzero(numbers.isna() & spelled.notna() & ~spelled.isin(["", "NA", "NaN", "nan"]))
-        ):
-            raise InputError(
-                f"the {name} of rule {bad[0] + 1} is {spelled.iloc[bad[0]]!r}, which is not a number."
-            )
+        if len(bad := np.flatnonzero(numbers.isna() & spelled.notna() & ~spelled.isin(["", "NA", "NaN", "nan"]))):
+            raise InputError(f"the {name} of rule {bad[0] + 1} is {spelled.iloc[bad[0]]!r}, which is not a number.")
         values[_FIELDS[name]] = numbers.to_numpy(float, na_value=np.nan)
     if not values:
-        raise InputError(
-            "the rules have no support, confidence or other measure, so nothing could be verified."
-        )
+        raise InputError("the rules have no support, confidence or other measure, so nothing could be verified.")
     rules = Rules.from_sides(antecedents, consequents, n=1, vocabulary=spellings.extended_vocabulary())
     return Claim(rules, values, tool, n=int(columns["baskets"].iloc[0]) if "baskets" in columns else None)
 
@@ -78,20 +68,12 @@ def _items(cell: Any, spellings: Spellings) -> list[int]:
     names = parse_set(cell) if isinstance(cell, str) else cell
     if names is None:  # arules quotes nothing, and an item may hold a comma
         inner = cell.strip().removeprefix("{").removesuffix("}").strip()
-        return (
-            list(next(iter(spellings.readings(inner, ",")), None) or spellings.guess(inner, ","))
-            if inner
-            else []
-        )
+        return list((spellings.readings(inner, ",") or [spellings.guess(inner, ",")])[0]) if inner else []
     names = names if hasattr(names, "__iter__") else ()
-    return [
-        at if (at := spellings.vocabulary.find(name)) >= 0 else spellings.id_of(str(name)) for name in names
-    ]
+    return [at if (at := spellings.vocabulary.find(name)) >= 0 else spellings.id_of(str(name)) for name in names]
 
 
-def check_rules(
-    claim: Claim, source: Source, expect: Callable[[], Rules] | None, settings: str
-) -> CheckReport:
+def check_rules(claim: Claim, source: Source, expect: Callable[[], Rules] | None, settings: str) -> CheckReport:
     """`expect` mines the rules that the tool's thresholds admit, if they are known."""
     claim = claim.in_terms_of(source.vocabulary)
     checked = recount(claim, len(source.vocabulary), source.n, source.count)
@@ -104,9 +86,7 @@ def check_rules(
     if expect is not None:
         expected = expect()
         found = difference(checked.rules, expected)
-        surplus: Array = found.surplus[
-            checked.rules.sides.sizes[checked.rules.antecedents[found.surplus]] > 0
-        ]
+        surplus: Array = found.surplus[checked.rules.sides.sizes[checked.rules.antecedents[found.surplus]] > 0]
         gaps = rule_findings(
             expected, None, found.missing, lambda row: ("missing", None, None, _why_lost(expected, row))
         )

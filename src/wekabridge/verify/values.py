@@ -39,9 +39,7 @@ def rule_findings(
     ]
     if len(rows) > len(shown):
         findings.append(
-            replace(
-                findings[-1], rule=None, rule_text=f"{len(rows) - len(shown):,} more rules, such as the last"
-            )
+            replace(findings[-1], rule=None, rule_text=f"{len(rows) - len(shown):,} more rules, such as the last")
         )
     return findings
 
@@ -88,9 +86,7 @@ def recount(
 def _value_findings(
     rules: Rules, numbers: Array, rows: Array, name: str, claimed: Array, actual: Array, cause: str
 ) -> list[Finding]:
-    return rule_findings(
-        rules, numbers, rows, lambda row: (name, claimed[row].item(), actual[row].item(), cause)
-    )
+    return rule_findings(rules, numbers, rows, lambda row: (name, claimed[row].item(), actual[row].item(), cause))
 
 
 def _item_faults(rules: Rules, numbers: Array, is_unknown: Array, findings: list[Finding]) -> Array:
@@ -105,9 +101,7 @@ def _item_faults(rules: Rules, numbers: Array, is_unknown: Array, findings: list
         if item is None:
             return "items", None, None, "the consequent is empty, or an item stands on both sides"
         if item not in hints:
-            hints[item] = _why_unknown(
-                str(names[item]), names[: int((~is_unknown).sum())] if len(hints) < 20 else ()
-            )
+            hints[item] = _why_unknown(str(names[item]), names[: int((~is_unknown).sum())] if len(hints) < 20 else ())
         return "items", names[item], None, hints[item]
 
     findings += rule_findings(rules, numbers, np.flatnonzero(faulty), describe)
@@ -143,7 +137,7 @@ def _matches(name: str, claimed: Array, actual: Array, claim: Claim) -> Array:
             # Older versions of Weka round a decimal tie up even where the binary value lies below it.
             finite, cents = np.nan_to_num(actual, posinf=0), np.round(claimed * 100, 6)
             options = np.copysign(hundredths(finite), finite), np.floor(finite * 100 + 0.5)
-            return matches | (np.isfinite(actual) & ((cents == options[0]) | (cents == options[1])))
+            return np.asarray(matches | (np.isfinite(actual) & ((cents == options[0]) | (cents == options[1]))))
         slack = 1e-12 if claim.tool == "Weka" else 1e-9
         rounding = 0.0 if claim.tool == "Weka" else _rounding_error(claimed)
         close: Array = np.abs(claimed - actual) <= slack * (np.abs(actual) + 1e-3) + rounding

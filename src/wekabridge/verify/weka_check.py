@@ -42,9 +42,7 @@ class Expectation:
 
     data: Dataset
     options: Options | None
-    exact_header: bool = (
-        True  # Weka saw the columns and labels in this order, so even ties have a known order
-    )
+    exact_header: bool = True  # Weka saw the columns and labels in this order, so even ties have a known order
 
     elsewhere: Source | None = None  # the rows, when they are on a cluster and `data` is just their header
 
@@ -99,9 +97,7 @@ def check_paste(paste: Paste, expectation: Expectation) -> CheckReport:
     return replace(report, findings=tuple(findings))
 
 
-def _check(
-    claim: Claim, expectation: Expectation, miner: Options, shown: int, notes: Sequence[str]
-) -> CheckReport:
+def _check(claim: Claim, expectation: Expectation, miner: Options, shown: int, notes: Sequence[str]) -> CheckReport:
     data, options, replay = expectation.data, expectation.options, expectation.replay
     vocabulary = label_vocabulary(data.attributes)
     claim, trap = claim.in_terms_of(vocabulary), surprises.sparse_trap(data, miner)
@@ -145,9 +141,7 @@ def _list_findings(checked: Recount, replay: Replay, exact: bool) -> tuple[list[
             weka_metric(options.metric, *checked.rules.table),
         )
         ranks = -own[listed]
-        tied = surplus[
-            (own[surplus] == values[-1]) & (difference(checked.rules[surplus], replay.passing).places >= 0)
-        ]
+        tied = surplus[(own[surplus] == values[-1]) & (difference(checked.rules[surplus], replay.passing).places >= 0)]
         cut = missing[values[missing] == values[-1]][: len(tied)]
         missing, surplus = np.setdiff1d(missing, cut), np.setdiff1d(surplus, tied[: len(cut)])
     beyond = f"with these options Weka does not list it (its last cycle needs a count of {replay.cycles[-1].count})"
@@ -157,9 +151,7 @@ def _list_findings(checked: Recount, replay: Replay, exact: bool) -> tuple[list[
         missing,
         lambda row: ("missing", None, None, f"with these options it is rule {row + 1}"),
     )
-    findings += rule_findings(
-        checked.rules, checked.numbers, surplus, lambda row: ("surplus", None, None, beyond)
-    )
+    findings += rule_findings(checked.rules, checked.numbers, surplus, lambda row: ("surplus", None, None, beyond))
     findings += rule_findings(
         checked.rules, checked.numbers, listed[out_of_order(ranks)],
         lambda row: ("order", None, None, f"with these options it is rule {found.places[row] + 1}"),
@@ -191,9 +183,7 @@ def _text_findings(paste: Paste, report: CheckReport, expectation: Expectation) 
     metric = next(iter(paste.ranked_by), "confidence")
     values = weka_metric(metric, *rules.table)
     unranked = f"Weka lists rules by falling {metric}"
-    yield from rule_findings(
-        rules, numbers, out_of_order(-values), lambda row: ("order", None, None, unranked)
-    )
+    yield from rule_findings(rules, numbers, out_of_order(-values), lambda row: ("order", None, None, unranked))
     low = np.flatnonzero(values < paste.header.get("minimum metric", -np.inf) - 0.00501)
     yield from rule_findings(
         rules,
@@ -231,11 +221,11 @@ def with_filter_remarks(report: CheckReport, original: Dataset, filter_spec: str
     unfiltered = Transactions(meant_rows(original, np.ones(len(vocabulary), bool)), vocabulary)
     real, rules = report.rules.counted_on(unfiltered), report.rules
     changed = np.flatnonzero(real.counts != rules.counts)
-    cause = f"the filter {_IMPUTING_FILTER} filled in missing cells, and Weka counted those as if they had been observed"
+    cause = (
+        f"the filter {_IMPUTING_FILTER} filled in missing cells, and Weka counted those as if they had been observed"
+    )
     if "MultiFilter" not in filter_spec or filter_spec.count("-F") > 1:  # the user chose it
-        return replace(
-            report, notes=notes + (f"In {len(changed)} of the rules, {cause}.",) * bool(len(changed))
-        )
+        return replace(report, notes=notes + (f"In {len(changed)} of the rules, {cause}.",) * bool(len(changed)))
     cause += "; it is what a FilteredAssociator uses unless given -F"
     findings = rule_findings(
         rules,

@@ -30,10 +30,10 @@ _WIDTHS = (8, 11, 9, 9, 11, 11, 8)
 _LIST_FIELDS = ("missing", "surplus", "order", "duplicate", "text", "items", "options", "filter")
 
 
-def claimed_as(measure: str, tool: str) -> str | None:
-    """The field of a claim that a measure is compared with."""
+def claimed_as(measure: str, tool: str) -> str:
+    """The field of a claim that a measure is compared with, if any."""
     if tool == "Weka" and measure.endswith("conviction"):
-        return "conviction" if measure == "weka_conviction" else None
+        return "conviction" if measure == "weka_conviction" else ""
     return measure
 
 
@@ -50,9 +50,7 @@ def _spelled(value: Any) -> str:
 
 
 def finding_text(rule: int | None, text: str, field: str, claimed: Any, recounted: Any, cause: str) -> str:
-    subject = " ".join(
-        filter(None, [rule is not None and f"rule {rule}", text and (text if rule is None else f"({text})")])
-    )
+    subject = text if rule is None else f"rule {rule} ({text})" if text else f"rule {rule}"
     if field in _LIST_FIELDS:
         detail = "" if claimed is None else f" ({_spelled(claimed)})"
         return f"{subject}{': ' * bool(subject)}{field}{detail}: {cause}."
@@ -72,14 +70,10 @@ def comparison(rules: Rules, numbers: Array, claimed: Mapping[str, Array], agree
     ours = np.column_stack([rules.measure(name) for name in SHOWN_MEASURES]).tolist()
     claimed = {"support": claimed["count"] / rules.n, **claimed} if "count" in claimed else claimed
     silent = np.full(len(rules), np.nan)
-    theirs = np.column_stack(
-        [claimed.get(claimed_as(name, tool) or "", silent) for name in SHOWN_MEASURES]
-    ).tolist()
+    theirs = np.column_stack([claimed.get(claimed_as(name, tool), silent) for name in SHOWN_MEASURES]).tolist()
     lines = [_cells("", headings) for headings in _HEADINGS]
     for at, text in enumerate(rules.texts().to_pylist()):
-        lines.append(
-            wrapped(text + ("" if agrees[at] else "   <-- DISAGREES"), f"{numbers[at]:>3}. ", " " * 5)
-        )
+        lines.append(wrapped(text + ("" if agrees[at] else "   <-- DISAGREES"), f"{numbers[at]:>3}. ", " " * 5))
         lines.append(
             _cells(
                 f"     {'Weka' if tool == 'Weka' else 'given'}",
@@ -105,10 +99,7 @@ def worked_rule(number: int, rule: Rules, claimed: Mapping[str, float], tool: st
         "weka_conviction": ("(a (n - b) / n) / (a - ab + 1)", f"({a} * {n - b} / {n}) / {a - ab + 1}"),
     }
     cells = [(ab, a, b), (a - ab, a, n - b), (b - ab, n - a, b), (n - a - b + ab, n - a, n - b)]
-    terms = [
-        f"{cell}/{n} * log2({cell} * {n} / ({row} * {column}))" if cell else "0"
-        for cell, row, column in cells
-    ]
+    terms = [f"{cell}/{n} * log2({cell} * {n} / ({row} * {column}))" if cell else "0" for cell, row, column in cells]
     formulas["mutual_information"] = (
         "the sum of cell/n * log2(cell * n / (row * column))",
         "\n    + ".join(terms),
@@ -117,10 +108,8 @@ def worked_rule(number: int, rule: Rules, claimed: Mapping[str, float], tool: st
     lines += ["".join(f"{cell:>12}" for cell in row) for row in grid]
     lines += ["", f"n = {n} rows; a = {a} hold the antecedent, b = {b} the consequent, ab = {ab} both."]
     for name, (formula, filled) in formulas.items():
-        theirs = claimed.get(claimed_as(name, tool) or "", np.nan)
-        title = {"weka_conviction": "Weka's conviction", "mutual_information": "mutual information"}.get(
-            name, name
-        )
+        theirs = claimed.get(claimed_as(name, tool), np.nan)
+        title = {"weka_conviction": "Weka's conviction", "mutual_information": "mutual information"}.get(name, name)
         beside = "" if theirs != theirs else f"   ({tool}: {theirs:.6g})"
         lines += ["", f"{title} = {formula}", f"    = {filled}", f"    = {rule.measure(name)[0]:.6f}{beside}"]
     return "\n".join(lines)

@@ -6,8 +6,8 @@ Rearranged formulas give other rules and another order, so these do not reuse `m
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
-from typing import NamedTuple
 
 import numpy as np
 
@@ -28,7 +28,7 @@ def weka_metric(name: str, a: Array, b: Array, ab: Array, n: int) -> Array:
 
 def excess_rows(leverage: Array, n: int) -> Array:
     """The number in brackets after Apriori's leverage."""
-    return np.trunc(leverage * n).astype(np.int64)
+    return np.asarray(np.trunc(leverage * n), np.int64)
 
 
 def hundredths(values: Array) -> Array:
@@ -42,7 +42,8 @@ def hundredths(values: Array) -> Array:
     return rounded
 
 
-class Cycle(NamedTuple):
+@dataclass(frozen=True)
+class Cycle:
     support: float
     count: int  # what an itemset must reach
     next_support: float
@@ -76,9 +77,7 @@ def schedule(options: Options, n: int) -> list[Cycle]:
     lowest, cycles = lowest_support(options, n), []
     if options.algorithm == APRIORI:
         step = options.step
-        support = (
-            lowest if options.class_rules and options.rule_count == JAVA_MAX_INT else max(1 - step, lowest)
-        )
+        support = lowest if options.class_rules and options.rule_count == JAVA_MAX_INT else max(1 - step, lowest)
         while True:
             following = support - step if support == lowest or support - step > lowest else lowest
             cycles.append(Cycle(support, count_for(support, options, n), following))
@@ -90,8 +89,6 @@ def schedule(options: Options, n: int) -> list[Cycle]:
     while True:
         cycles.append(Cycle(support, count_for(support, options, n), support - step))
         support -= step
-        if options.all_rules or (
-            support < lowest and (support + step <= lowest or cycles[-1].support == lowest)
-        ):
+        if options.all_rules or (support < lowest and (support + step <= lowest or cycles[-1].support == lowest)):
             return cycles
         support = max(support, lowest)

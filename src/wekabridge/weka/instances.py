@@ -22,18 +22,14 @@ Plain = dict[str, Any]
 
 
 def attributes_from(plain: Sequence[Plain]) -> tuple[Attribute, ...]:
-    return tuple(
-        Attribute(**each | {"children": attributes_from(each.get("children", ()))}) for each in plain
-    )
+    return tuple(replace(Attribute(**each), children=attributes_from(each.get("children", ()))) for each in plain)
 
 
 def dataset_from(plain: Plain) -> Dataset:
     attributes = attributes_from(plain["attributes"])
     schema = Schema(attributes)
     # Weka does not store a sparse cell that points to the first text or bag.
-    pointing = np.isnan(schema.omitted) & [
-        len(plain["pointed_to"].get(at, ())) > 0 for at in range(schema.width)
-    ]
+    pointing = np.isnan(schema.omitted) & [len(plain["pointed_to"].get(at, ())) > 0 for at in range(schema.width)]
     stored = Ragged(offsets(plain["sizes"]), plain["columns"])
     listed = SparseCells(stored, plain["values"].copy(), plain["dense_rows"]).listing(pointing, 0)
     columns, values = listed.stored.indices, listed.values

@@ -34,9 +34,7 @@ def _as_function(handle: Any, kind: str) -> Any:
 def _method(owner: str, name: str, kind: str = "", argument: str | None = None) -> Any:
     """An instance method as a Function, ToIntFunction or ToDoubleFunction."""
     text = JClass("java.lang.String")
-    handle = _lookup().unreflect(
-        JClass(owner).class_.getMethod(name, *([] if argument is None else [text.class_]))
-    )
+    handle = _lookup().unreflect(JClass(owner).class_.getMethod(name, *([] if argument is None else [text.class_])))
     if argument is not None:
         handle = JClass("java.lang.invoke.MethodHandles").insertArguments(handle, 1, text(argument))
     return _as_function(handle, kind)
@@ -56,9 +54,7 @@ def _field(owner: str, name: str) -> Any:
 @cache
 def _array_stream(element: str) -> Any:
     array_class = JClass("java.lang.Class").forName(f"[{element}")
-    return _as_function(
-        _lookup().unreflect(JClass("java.util.Arrays").class_.getMethod("stream", array_class)), ""
-    )
+    return _as_function(_lookup().unreflect(JClass("java.util.Arrays").class_.getMethod("stream", array_class)), "")
 
 
 def _array(stream: Any) -> Any:
@@ -103,9 +99,7 @@ def _positions(miner: Any, table: Any) -> Any:
     if not (hasattr(miner, "getRemoveAllMissingCols") and miner.getRemoveAllMissingCols()):
         return np.arange(table.numAttributes())
     mined = _opened(_ASSOCIATIONS + "Apriori", "m_instances").get(miner)
-    return np.array(
-        [table.attribute(mined.attribute(at).name()).index() for at in range(mined.numAttributes())]
-    )
+    return np.array([table.attribute(mined.attribute(at).name()).index() for at in range(mined.numAttributes())])
 
 
 def _copy_class_rules(miner: Any, table: Any) -> Plain:
@@ -114,16 +108,12 @@ def _copy_class_rules(miner: Any, table: Any) -> Plain:
     itemset, plain = _ASSOCIATIONS + "ItemSet", Plain()
     tables = miner.getInstancesNoClass(), miner.getInstancesOnlyClass()
     for side, sets, own in zip(("antecedents", "consequents"), (premises, consequents), tables, strict=True):
-        positions = np.array(
-            [table.attribute(own.attribute(at).name()).index() for at in range(own.numAttributes())]
-        )
+        positions = np.array([table.attribute(own.attribute(at).name()).index() for at in range(own.numAttributes())])
         labels = _array(sets.stream().map(_method(itemset, "items")).flatMapToInt(_array_stream("I")))
         labels = labels.reshape(sets.size(), len(positions))
         rows, columns = np.nonzero(labels >= 0)
         plain[side] = (labels >= 0).sum(axis=1), positions[columns].astype(int), labels[rows, columns]
-    confidence = _array(
-        confidences.stream().mapToDouble(_method("java.lang.Number", "doubleValue", "ToDouble"))
-    )
+    confidence = _array(confidences.stream().mapToDouble(_method("java.lang.Number", "doubleValue", "ToDouble")))
     counts = {
         "antecedent_counts": _ints(premises, itemset, "counter"),
         "counts": _ints(consequents, itemset, "counter"),
@@ -173,9 +163,7 @@ def copy_table(table: Any) -> Plain:
         values = np.ones(sizes.sum())
     else:
         values = _array(
-            rows.stream()
-            .map(_field("weka.core.AbstractInstance", "m_AttValues"))
-            .flatMapToDouble(_array_stream("D"))
+            rows.stream().map(_field("weka.core.AbstractInstance", "m_AttValues")).flatMapToDouble(_array_stream("D"))
         )
     in_dense_row = np.repeat(dense_rows, sizes)
     columns = np.empty(len(values), np.int32)
@@ -201,9 +189,7 @@ def _pointed_to(attribute: Any, cells: Any) -> Any:
         return [copy_table(attribute.relation(at)) for at in range(attribute.numValues())]
     # Weka reads a time without a zone in the JVM's zone.
     zone = JClass("java.util.TimeZone").getDefault()
-    return np.array(
-        [0 if np.isnan(moment) else zone.getOffset(JLong(int(moment))) for moment in cells.tolist()]
-    )
+    return np.array([0 if np.isnan(moment) else zone.getOffset(JLong(int(moment))) for moment in cells.tolist()])
 
 
 def read_instances(arff: bytes) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -131,9 +131,8 @@ def parse_options(options: str | Sequence[object], algorithm: str = APRIORI) -> 
     if algorithm == APRIORI:
         settings.setdefault("threshold", {1: 1.1, 2: 0.1, 3: 1.1}.get(settings.get("metric_type", 0), 0.9))
     parsed = Options(algorithm, tuple(words), **settings)
-    for is_wrong, problem in _problems(parsed):
-        if is_wrong:
-            raise InputError(problem)
+    if problem := next(_problems(parsed), None):
+        raise InputError(problem)
     return parsed
 
 
@@ -145,44 +144,40 @@ def _settings(words: list[str], algorithm: str) -> dict[str, Any]:
         name, convert = flags[word]
         if name in settings:
             raise InputError(f"the option {word} is given twice.")
-        value = "" if convert is None else next(remaining, None)
+        if convert is None:
+            settings[name] = True
+            continue
+        if (value := next(remaining, None)) is None:
+            raise InputError(f"{word} takes a value; found nothing.")
         try:
-            settings[name] = True if convert is None else convert(value + "")  # type: ignore[operator]
-        except (TypeError, ValueError):
-            kind = {_whole: "a whole number", _real: "a number", _column: "a column's number, or last"}.get(
-                convert, "a value"
-            )  # type: ignore[arg-type]
-            raise InputError(
-                f"{word} takes {kind}; found {'nothing' if value is None else excerpt(value)}."
-            ) from None
+            settings[name] = convert(value)
+        except ValueError:
+            kind = "a number" if convert is _real else "a whole number"
+            raise InputError(f"{word} takes {kind}; found {excerpt(value)}.") from None
     return settings
 
 
-def _problems(options: Options) -> list[tuple[bool, str]]:
-    apriori, threshold, metric = options.algorithm == APRIORI, options.threshold, options.metric_type
-    return [
-        (not 0 <= metric <= 3, f"-T is 0 (confidence), 1 (lift), 2 (leverage) or 3 (conviction); found {metric}."),
-        (
-            metric in (0, 2) and not -metric / 2 <= threshold <= 1,
-            f"-C {threshold:g} is out of range: {METRICS[metric % 4]} is a fraction of 1, so write 90% as -C 0.9.",
-        ),
-        (options.step <= 0, f"-D {options.step:g} would never lower the support, so Weka would loop for ever. Try -D 0.05."),
-        (options.step * MAX_CYCLES < 1, f"-D {options.step:g} passes the limit of {MAX_CYCLES:,} cycles. Try -D 0.01."),
-        (
-            apriori and not 0 <= options.lower <= 1,
-            f"Apriori's -M is a fraction of the rows, from 0 to 1; found {options.lower:g}. Write 5% as -M 0.05.",
-        ),
-        (
-            not apriori and options.lower <= 0,
-            f"with -M {options.lower:g} FPGrowth repeats rules and invents others. Give a support above 0, such as -M 0.01.",
-        ),
-        (options.upper <= 0, f"-U {options.upper:g} leaves no rule. The default upper bound is -U 1.0."),
-        (
-            options.significance != -1 and not 0 <= options.significance <= 1,
-            f"-S is a significance level from 0 to 1, or -1 for none; found {options.significance:g}.",
-        ),
-        (options.class_rules and metric != 0, "class rules (-A) are ranked by confidence only. Leave out -T."),
-        (options.class_rules and options.class_index not in range(1, JAVA_MAX_INT) and options.class_index != -1,
-         f"-c counts columns from 1, or is -1 or last; found {options.class_index}."),
-        (options.present_label not in (1, 2), f"-P is 1 or 2, the label that means present; found {options.present_label}."),
-    ]  # fmt: skip
+def _problems(options: Options) -> Iterator[str]:
+    threshold, metric, step, lower = options.threshold, options.metric_type, options.step, options.lower
+    if not 0 <= metric <= 3:
+        yield f"-T is 0 (confidence), 1 (lift), 2 (leverage) or 3 (conviction); found {metric}."
+    if metric in (0, 2) and not -metric / 2 <= threshold <= 1:
+        yield f"-C {threshold:g} is out of range: {options.metric} is a fraction of 1, so write 90% as -C 0.9."
+    if step <= 0:
+        yield f"-D {step:g} would never lower the support, so Weka would loop for ever. Try -D 0.05."
+    if step * MAX_CYCLES < 1:
+        yield f"-D {step:g} passes the limit of {MAX_CYCLES:,} cycles. Try -D 0.01."
+    if options.algorithm == APRIORI and not 0 <= lower <= 1:
+        yield f"Apriori's -M is a fraction of the rows, from 0 to 1; found {lower:g}. Write 5% as -M 0.05."
+    if options.algorithm == FPGROWTH and lower <= 0:
+        yield f"with -M {lower:g} FPGrowth repeats rules and invents others. Give a support above 0, such as -M 0.01."
+    if options.upper <= 0:
+        yield f"-U {options.upper:g} leaves no rule. The default upper bound is -U 1.0."
+    if options.significance != -1 and not 0 <= options.significance <= 1:
+        yield f"-S is a significance level from 0 to 1, or -1 for none; found {options.significance:g}."
+    if options.class_rules and metric != 0:
+        yield "class rules (-A) are ranked by confidence only. Leave out -T."
+    if options.class_rules and options.class_index < 1 and options.class_index != -1:
+        yield f"-c counts columns from 1, or is -1 or last; found {options.class_index}."
+    if options.present_label not in (1, 2):
+        yield f"-P is 1 or 2, the label that means present; found {options.present_label}."

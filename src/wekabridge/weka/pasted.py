@@ -91,11 +91,7 @@ def _header(text: str) -> dict[str, float]:
         "rules found": r"FPGrowth found (\d+) rules",
         "rules shown": r"\(displaying top (\d+)\)",
     }
-    header = {
-        name: float(found[1])
-        for name, pattern in patterns.items()
-        if (found := re.search(pattern, text, re.M))
-    }
+    header = {name: float(found[1]) for name, pattern in patterns.items() if (found := re.search(pattern, text, re.M))}
     levels = re.findall(r"Size of set of large itemsets (L\(\d+\)): (\d+)", text)
     return header | {f"size of {level}": float(size) for level, size in levels}
 
@@ -118,11 +114,7 @@ def _read_rule(lines: list[str], metrics: str, first: int, paste: Paste) -> None
     number = _NUMBERED.match(body)
     body = body[number.end() :] if number else body
     bracketed = body.startswith("[") and re.search(r"\]: \d+$", body) is not None
-    splits = (
-        _splits(body, _FPGROWTH_RULE if bracketed else _APRIORI_RULE)
-        if len(body) < MAX_RULE_CHARACTERS
-        else []
-    )
+    splits = _splits(body, _FPGROWTH_RULE if bracketed else _APRIORI_RULE) if len(body) < MAX_RULE_CHARACTERS else []
     if not splits:
         paste.unreadable.append((first + start, f"{body} {' '.join(metrics.split())}".strip()))
         return

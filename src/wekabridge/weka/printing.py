@@ -77,11 +77,7 @@ def _apriori_text(replay: Replay) -> str:
         "\nApriori\n=======\n",
         f"Minimum support: {rounded_text(support)} ({instances} instances)",
         f"Minimum metric <{options.metric}>: {rounded_text(options.threshold)}",
-        *(
-            [f"Significance level: {rounded_text(options.significance)}"]
-            if options.significance != -1
-            else []
-        ),
+        *([f"Significance level: {rounded_text(options.significance)}"] if options.significance != -1 else []),
         f"Number of cycles performed: {len(replay.cycles)}",
         "\nGenerated sets of large itemsets:",
     ]
@@ -98,9 +94,7 @@ def _level_text(replay: Replay, level: int) -> str:
     if not miner.options.class_rules:
         found = found.take(order_by(size_then_item_keys(found.sets.as_sets(), width), len(found)))
         return whole_text(
-            side_by_side(
-                len(found), _set_texts(miner, found.sets, " "), " ", number_texts(found.counts), "\n"
-            )
+            side_by_side(len(found), _set_texts(miner, found.sets, " "), " ", number_texts(found.counts), "\n")
         )
     found = found[found.sets.row_sums(miner.is_class) > 0]
     premises, labels = (
@@ -124,13 +118,9 @@ def _apriori_rules(miner: Miner, rules: Rules) -> str:
     left, right = _sides(miner, rules, options.delimiters[1] if delimited else " ")
     number = _numbers(len(rules), options.rule_count)
     a, ab = number_texts(rules.antecedent_counts), number_texts(rules.counts)
-    metrics = {
-        name.removeprefix(REPORTED): [rounded_texts(values)] for name, values in rules.annotations.items()
-    }
+    metrics = {name.removeprefix(REPORTED): [rounded_texts(values)] for name, values in rules.annotations.items()}
     if not options.class_rules:
-        metrics["leverage"].append(
-            number_texts(excess_rows(rules.annotations[REPORTED + "leverage"], miner.n))
-        )
+        metrics["leverage"].append(number_texts(excess_rows(rules.annotations[REPORTED + "leverage"], miner.n)))
     if delimited:
         fields = [left, a, right, ab, *(text for texts in metrics.values() for text in texts)]
         heading = _HEADING + ("" if options.class_rules else ",Lift,Leverage,LeverageT,Conviction") + "\n"

@@ -76,11 +76,7 @@ class Miner:
         if not self.options.use_or or not wanted:
             return int(self.source.count(Ragged.from_matrix(items[None]))[0]) * (len(items) == len(wanted))
         baskets = self.source.baskets
-        return (
-            self.n
-            if baskets is None
-            else int(self._naming(baskets.rows, self.options.transactions_with).sum())
-        )
+        return self.n if baskets is None else int(self._naming(baskets.rows, self.options.transactions_with).sum())
 
     def passes(self, a: Array, b: Array, ab: Array, n: int) -> Array:
         passing: Array = weka_metric(self.options.metric, a, b, ab, n) >= self.options.threshold
@@ -135,13 +131,7 @@ class Miner:
             if len(rules) >= wanted or probe == len(counts) - 1:
                 break
             first = probe + 1
-        enough = (
-            np.inf
-            if wanted <= 0
-            else np.partition(rules.counts, -wanted)[-wanted]
-            if len(rules) >= wanted
-            else -1
-        )
+        enough = np.inf if wanted <= 0 else np.partition(rules.counts, -wanted)[-wanted] if len(rules) >= wanted else -1
         last = min(probe, bisect_left(counts, -enough, first, key=lambda count: -count))
         if counts[last] > counts[probe]:
             itemsets, rules = itemsets[itemsets.counts >= counts[last]], rules[rules.counts >= counts[last]]
@@ -164,9 +154,7 @@ class Miner:
         ]
         rules = rules.take(order_by(keys, len(rules))[:wanted]).compacted()
         names = METRICS[:1] if options.class_rules else METRICS
-        return replace(
-            rules, annotations={REPORTED + name: weka_metric(name, *rules.table) for name in names}
-        )
+        return replace(rules, annotations={REPORTED + name: weka_metric(name, *rules.table) for name in names})
 
     def _generation_keys(self, rules: Rules) -> list[Array]:
         options, width = self.options, len(self.item_order)

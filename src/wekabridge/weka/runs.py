@@ -12,7 +12,7 @@ import numpy as np
 
 from wekabridge.errors import InputError
 from wekabridge.formats.arff.writing import arff_bytes
-from wekabridge.formats.baskets.from_tables import lists_only_presence
+from wekabridge.formats.baskets.from_tables import is_sparse_basket_table, lists_only_presence
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.rules import Rules
 from wekabridge.weka import worker
@@ -21,7 +21,7 @@ from wekabridge.weka.instances import attributes_from, dataset_from, rules_from
 from wekabridge.weka.options import APRIORI, Options
 from wekabridge.weka.printing import weka_text
 from wekabridge.weka.replay import Miner
-from wekabridge.weka.views import is_sparse_basket_table, minable_labels, mined_view, require_minable
+from wekabridge.weka.views import minable_labels, mined_view, require_minable
 
 _HARMLESS_FILTERS = {
     "AllFilter", "Discretize", "MultiFilter", "NominalToBinary", "NumericToBinary", "NumericToNominal",
@@ -69,9 +69,7 @@ class WekaRun:
 def with_presence_only(options: Options, data: Dataset) -> Options:
     """Adds -Z where Apriori would otherwise take every omitted cell of a sparse basket table for an item."""
     needs_z = options.algorithm == APRIORI and options.filter is None and not options.skip_first_labels
-    return (
-        options.with_z() if needs_z and not options.class_rules and is_sparse_basket_table(data) else options
-    )
+    return options.with_z() if needs_z and not options.class_rules and is_sparse_basket_table(data) else options
 
 
 def run_natively(data: Dataset, options: Options) -> WekaRun:
@@ -98,9 +96,7 @@ def run_in_java(data: Dataset, options: Options, text: bytes | None = None, **jo
 
 
 def filtered_in_java(data: Dataset, options: Options, **job: Any) -> Dataset:
-    return dataset_from(
-        worker.ask("filter", arff_bytes(data), options.class_name, list(options.words), **job)
-    )
+    return dataset_from(worker.ask("filter", arff_bytes(data), options.class_name, list(options.words), **job))
 
 
 def require_harmless_filter(specification: str) -> None:
@@ -124,12 +120,8 @@ def run_from_copy(plain: dict[str, Any], data: Dataset, options: Options) -> Wek
     mined = data if filtered is None else filtered
     if options.class_rules and len(rules):  # Weka does not report the count of the class
         view = mined_view(mined, options).in_terms_of(rules.vocabulary)
-        rules = replace(
-            rules, consequent_counts=view.frequencies[rules.sides.take(rules.consequents).indices]
-        )
-    return _explained(
-        WekaRun(rules, options, "java", lambda: text, (), filtered, plain.get("seconds")), mined
-    )
+        rules = replace(rules, consequent_counts=view.frequencies[rules.sides.take(rules.consequents).indices])
+    return _explained(WekaRun(rules, options, "java", lambda: text, (), filtered, plain.get("seconds")), mined)
 
 
 def _explained(run: WekaRun, data: Dataset) -> WekaRun:
@@ -146,7 +138,7 @@ def why_nothing_was_found(data: Dataset, options: Options) -> str:
         )
     view, need = mined_view(data, options), schedule(options, len(data))[-1].count
     if lists_only_presence(data) and not view.frequencies.any():
-        return "No rule was found, because FPGrowth sees no item in a sparse file of one-label attributes. Declare them {f,t}."
+        return "No rule was found: FPGrowth sees no item in a sparse file of one-label attributes. Declare them {f,t}."
     frequent = np.count_nonzero(view.frequencies >= need)
     if frequent < 2:
         removed = " (-Z removed each attribute's first label)" if options.skip_first_labels else ""
@@ -157,5 +149,6 @@ def why_nothing_was_found(data: Dataset, options: Options) -> str:
         )
     return (
         f"No rule was found: none that is in {need:,} or more of the {len(data):,} rows has a {options.metric} of "
-        f"{options.threshold:g} or more{' and passes the other options' if len(options.words) > 6 else ''}. Lower -C or -M."
+        f"{options.threshold:g} or "
+        f"more{' and passes the other options' if len(options.words) > 6 else ''}. Lower -C or -M."
     )

@@ -27,19 +27,11 @@ def label_vocabulary(attributes: Sequence[Attribute]) -> Vocabulary:
     )
     origins = tuple((attribute.name, label) for attribute in attributes for label in attribute.labels)
     names = tuple(
-        item_name(
-            each.name, label, marks_presence=len(each.labels) == 1 or (all_flags and bool(truth(label)))
-        )
+        item_name(each.name, label, marks_presence=len(each.labels) == 1 or (all_flags and bool(truth(label))))
         for each in attributes
         for label in each.labels
     )
     return Vocabulary(names, origins)
-
-
-def is_sparse_basket_table(data: Dataset) -> bool:
-    """Sparse, with absence as every first label: without -Z, rules about absent items would drown the rest."""
-    lists = {attribute.labels for attribute in data.attributes}
-    return data.sparse and all(list(map(truth, labels)) == [False, True] for labels in lists)
 
 
 def require_minable(data: Dataset, options: Options) -> None:
@@ -57,9 +49,7 @@ def require_minable(data: Dataset, options: Options) -> None:
         )
     many = [attribute.name for attribute in data.attributes if len(attribute.labels) > 2]
     if many and options.algorithm == FPGROWTH:
-        raise InputError(
-            f"FPGrowth takes attributes of one or two labels, and {listing(many)} have more. Use Apriori."
-        )
+        raise InputError(f"FPGrowth takes attributes of one or two labels, and {listing(many)} have more. Use Apriori.")
     if options.transactions_with and not _weka_selects_a_row(data, options):
         raise InputError(
             f"Weka finds no row for -transactions {options.transactions_with}, and would stop. That option "
@@ -98,9 +88,7 @@ def label_rows(data: Dataset, kept: Array, omitted_kept: Array | None = None) ->
     columns, rows = cells.stored.indices, cells.stored.row_numbers()
     known = schema.nominal[columns] & (cells.values >= 0)
     items = starts[columns[known]] + cells.values[known].astype(np.int64)
-    listed = Ragged(offsets(known)[cells.stored.indptr], items).as_sets(
-        np.where(kept, np.arange(len(kept)), -1)
-    )
+    listed = Ragged(offsets(known)[cells.stored.indptr], items).as_sets(np.where(kept, np.arange(len(kept)), -1))
     if not implied.any():
         return listed
     require_dense_fits(len(data), int(implied.sum()))

@@ -26,7 +26,9 @@ NO_JAVA = """Weka needs Java, and none was found. Install it with one of:
   macOS:           brew install --cask temurin
   Windows:         winget install EclipseAdoptium.Temurin.21.JRE
 If it is installed, set JAVA_HOME. `engine="native"` gives Weka's result without Java."""
-_START = "import sys; heap = sys.argv[1]; sys.path[:] = sys.argv[2:]; from wekabridge.weka.server import serve; serve(heap)"
+_START = (
+    "import sys; heap = sys.argv[1]; sys.path[:] = sys.argv[2:]; from wekabridge.weka.server import serve; serve(heap)"
+)
 _LEAST_HEAP_MB = 16
 
 
@@ -97,9 +99,7 @@ def _checked_heap(heap: str | None) -> str | None:
     heap = heap or os.environ.get("WEKABRIDGE_HEAP")
     found = re.fullmatch(r"(\d{1,7})([mg])b?", str(heap).strip().lower())
     if heap and not (found and int(found[1]) * (1024 if found[2] == "g" else 1) >= _LEAST_HEAP_MB):
-        raise InputError(
-            f'`heap=` is a size of at least {_LEAST_HEAP_MB}m, such as "512m" or "4g"; found {heap!r}.'
-        )
+        raise InputError(f'`heap=` is a size of at least {_LEAST_HEAP_MB}m, such as "512m" or "4g"; found {heap!r}.')
     return found[1] + found[2] if found else None
 
 
@@ -108,9 +108,7 @@ def ensure_started(heap: str | None = None) -> _Worker:
     global _current
     heap = _checked_heap(heap)
     with _lock:
-        if _current is not None and (
-            _current.process.poll() is not None or heap not in (None, _current.heap)
-        ):
+        if _current is not None and (_current.process.poll() is not None or heap not in (None, _current.heap)):
             close_weka()
         _current = _current or _Worker(heap or "")
         return _current
@@ -150,7 +148,8 @@ def ask(
         "no java": NO_JAVA,
         "refused": f"Weka refused the job: {value}",
         "late": f"Weka was stopped at the `timeout={timeout}` seconds. {narrower}",
-        "memory": f'Weka ran out of memory (heap: {worker.heap or "a quarter of RAM"}). Give it more, as in `heap="8g"`. {narrower}',
+        "memory": f"Weka ran out of memory (heap: {worker.heap or 'a quarter of RAM'}). "
+        f'Give it more, as in `heap="8g"`. {narrower}',
         "died": f"Weka's process ended in the middle of the job; the next call starts a new one. {value}".strip(),
     }
     raise WekaError(problems[status])

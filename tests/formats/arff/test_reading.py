@@ -29,9 +29,7 @@ def read(text):
 
 
 def plain(cell):
-    return (
-        cell.replace(tzinfo=datetime.UTC).timestamp() * 1000 if isinstance(cell, datetime.datetime) else cell
-    )
+    return cell.replace(tzinfo=datetime.UTC).timestamp() * 1000 if isinstance(cell, datetime.datetime) else cell
 
 
 @pytest.mark.parametrize("case", EXPECTED, ids=lambda case: case["file"])
@@ -53,9 +51,7 @@ def test_specified_case(case):
     ] == expected["attributes"]
     assert rows == expected["rows"]
     assert (None if data.weights is None else data.weights.tolist()) == expected.get("row_weights")
-    assert [each.weight for each in data.attributes] == expected.get(
-        "attribute_weights", [1] * len(data.attributes)
-    )
+    assert [each.weight for each in data.attributes] == expected.get("attribute_weights", [1] * len(data.attributes))
 
 
 def test_all_cases_are_present():
@@ -66,9 +62,7 @@ def test_real_files_give_wekas_table_cell_by_cell(real_data):
     paths = sorted([*(real_data / "arff").iterdir(), *(real_data / "weka").iterdir()])
     valid = [path for path in paths if path.name not in ("scipy_test3.arff", "student_database_BROKEN.arff")]
     for path in valid:
-        text = "\n".join(
-            line for line in read_text(path).split("\n") if not line.startswith(("@input", "@output"))
-        )
+        text = "\n".join(line for line in read_text(path).split("\n") if not line.startswith(("@input", "@output")))
         result = by_weka(text, wb.read_arff(path))
         if path.name == "weka_InstancesTest.arff":  # Weka invents a string that a sparse row omits
             assert result.detail.endswith("row 21 of 'StringAtt1' is 'humpty', not 'None'")
@@ -78,29 +72,22 @@ def test_real_files_give_wekas_table_cell_by_cell(real_data):
 
 
 def test_a_sparse_row_stores_only_its_cells():
-    data = read(
-        "@relation r\n" + "".join(f"@attribute a{at} numeric\n" for at in range(1000)) + "@data\n{7 2}\n"
-    )
+    data = read("@relation r\n" + "".join(f"@attribute a{at} numeric\n" for at in range(1000)) + "@data\n{7 2}\n")
     assert (data.stored_cells, data.decoded(7)) == (1, [2.0])
 
 
 def test_an_unknown_type_names_the_line_the_attribute_and_the_types():
-    with pytest.raises(
-        wb.InputError, match=r"line 2: attribute 'mood'.*numeric, real, integer, string, date"
-    ):
+    with pytest.raises(wb.InputError, match=r"line 2: attribute 'mood'.*numeric, real, integer, string, date"):
         read("@relation r\n@attribute mood unknown\n@data\n")
 
 
 def test_numbers_are_parsed_exactly():
     rng = random.Random(0)
     spelled = [
-        f"{rng.uniform(-1, 1) * 10 ** rng.randint(-5, 18):.{rng.randint(0, 19)}{rng.choice('fe')}}"
-        for _ in range(5000)
+        f"{rng.uniform(-1, 1) * 10 ** rng.randint(-5, 18):.{rng.randint(0, 19)}{rng.choice('fe')}}" for _ in range(5000)
     ]
     spelled += ["9007199254740993", "0.1", "-0", "1e400", "4.9e-324", "000000000000000000001"]
-    assert read("@relation r\n@attribute n real\n@data\n" + "\n".join(spelled)).decoded(0) == list(
-        map(float, spelled)
-    )
+    assert read("@relation r\n@attribute n real\n@data\n" + "\n".join(spelled)).decoded(0) == list(map(float, spelled))
 
 
 def test_a_file_of_many_blocks_keeps_rows_weights_and_line_numbers():
@@ -131,11 +118,15 @@ def test_bags_and_dates_across_blocks():
 @pytest.mark.parametrize(
     ("pattern", "value"),
     [
-        ("dd/MM/yy hh:mm a", "01/02/24 12:30 AM"), ("EEE, d MMM yyyy HH:mm:ss Z", "Fri, 1 Mar 2024 23:00:00 -0130"),
-        ("yyyyMMddHHmmssSSS", "20240301010203004"), ("yyyy-DDD kk", "2024-366 24"), ("MMMM d, yyyy z", "march 5, 2024 PST"),
-        ("yyyy-MM-dd'T'HH:mmXXX", "2024-03-01T10:00+05:30"), ("h 'o''clock'", "5 o'clock"),
+        ("dd/MM/yy hh:mm a", "01/02/24 12:30 AM"),
+        ("EEE, d MMM yyyy HH:mm:ss Z", "Fri, 1 Mar 2024 23:00:00 -0130"),
+        ("yyyyMMddHHmmssSSS", "20240301010203004"),
+        ("yyyy-DDD kk", "2024-366 24"),
+        ("MMMM d, yyyy z", "march 5, 2024 PST"),
+        ("yyyy-MM-dd'T'HH:mmXXX", "2024-03-01T10:00+05:30"),
+        ("h 'o''clock'", "5 o'clock"),
     ],
-)  # fmt: skip
+)
 def test_date_patterns_give_wekas_moments_and_survive_writing(pattern, value):
     text = f'@relation r\n@attribute d date "{pattern}"\n@data\n"{value}"\n'
     assert by_weka(text, read(text)).agrees
@@ -180,9 +171,7 @@ def test_mutated_files_end_in_a_table_or_our_error():
                 [b"", *(bytes([each]) for each in b"{}'\"\\%,?\n\r\0 .-9\xff")]
             )
         try:
-            outcomes.add(
-                type(wb.read_arff(io.BytesIO(gzip.compress(data) if at % 9 == 0 else data)).to_lists())
-            )
+            outcomes.add(type(wb.read_arff(io.BytesIO(gzip.compress(data) if at % 9 == 0 else data)).to_lists()))
         except wb.WekabridgeError as error:
             outcomes.add(type(error))
     assert outcomes == {list, wb.InputError}

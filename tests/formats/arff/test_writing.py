@@ -19,9 +19,7 @@ def random_text(rng, alphabet=ALPHABET):
 
 def random_float(rng):
     bits = struct.unpack("d", rng.randbytes(8))[0]
-    return rng.choice(
-        [0.0, 0.0, -0.0, 1.0, 0.1, 1e-300, 1e22, math.inf, -math.inf, math.nan, bits, rng.random()]
-    )
+    return rng.choice([0.0, 0.0, -0.0, 1.0, 0.1, 1e-300, 1e22, math.inf, -math.inf, math.nan, bits, rng.random()])
 
 
 def random_table(seed):
@@ -69,9 +67,7 @@ def test_negative_zero_keeps_its_sign():
     for sparse in (False, True):
         written = io.StringIO()
         wb.write_arff(pd.DataFrame({"x": [-0.0, 0.0] * 20}), written, sparse=sparse)
-        assert (
-            np.signbit(wb.read_arff(io.StringIO(written.getvalue())).column(0)).tolist() == [True, False] * 20
-        )
+        assert np.signbit(wb.read_arff(io.StringIO(written.getvalue())).column(0)).tolist() == [True, False] * 20
 
 
 def test_awkward_labels_and_repeated_round_trips(tmp_path):

@@ -25,9 +25,7 @@ def test_emoji_are_whole_sequences(text, expected):
 
 
 def test_every_unicode_emoji_is_one_item_at_any_offset():
-    every = [
-        each for each, data in emoji.EMOJI_DATA.items() if data["status"] <= emoji.STATUS["fully_qualified"]
-    ]
+    every = [each for each, data in emoji.EMOJI_DATA.items() if data["status"] <= emoji.STATUS["fully_qualified"]]
     texts = ["x" * (at % 19) + each + "y" * (at % 3) for at, each in enumerate(every)]
     assert wb.emoji_transactions(texts).to_lists() == [[each] for each in every]
 
@@ -46,9 +44,7 @@ def test_food_and_drink_covers_the_classic_list(real_data):
 
 @pytest.mark.parametrize("name", ["posts.txt", "posts.csv"])
 def test_a_line_is_a_text_whatever_it_holds(saved, name):
-    baskets = wb.read_transactions(
-        saved('"so good 🍕\ntab\t🍺, and\u2028🍵\n\nnothing\n', name), layout="emoji"
-    )
+    baskets = wb.read_transactions(saved('"so good 🍕\ntab\t🍺, and\u2028🍵\n\nnothing\n', name), layout="emoji")
     assert as_sets(baskets) == [{"🍕"}, {"🍺", "🍵"}, set()]
 
 

@@ -18,6 +18,8 @@ EVIDENT = {
     "quotes and spaces": ' "a" , b\n"a"\nb ,"c"\n',
     "repeats": "a,b,a\na\nb,c\n",
     "comment": "# exported\na,b\na\nb,c\n",
+    "code fence": "```csv\na,b\na\nb,c\n```\n",
+    "invisible marks": "a,b\n\ufeffa\xa0\n\u200bb,c\n",
     "excel separator line": "sep=;\na;b\na\nb;c\n",
     "slot header": "Item 1,Item 2\na,b\na,\nb,c\n",
     "pandas header": "0,1\na,b\na,\nb,c\n",
@@ -96,6 +98,16 @@ def test_items_are_spelled_as_typed():
     assert as_sets(read('12" pizza,"a ""b"", c"\n12" pizza\n')) == [{'12" pizza', 'a "b", c'}, {'12" pizza'}]
 
 
+def test_names_that_look_the_same_are_one_item():
+    assert read("café au lait,tea\ncafe\u0301\xa0au lait\n").items == ("café au lait", "tea")
+
+
+def test_letter_case_is_kept_and_pointed_out_or_folded_on_request(cli, saved):
+    path = saved("Milk,tea\nmilk\n")
+    assert "'Milk' and 'milk' count as different items; --lowercase" in cli("describe", path)[2]
+    assert wb.read_transactions(path, lowercase=True).items == ("milk", "tea")
+
+
 def test_long_ids_stay_apart():
     baskets = read("order,item\n16120100160021008773,a\n16120100160021008774,b\n16120100160021008774,c\n")
     assert (spelled(baskets), baskets.ids[0]) == ("a|bc", "16120100160021008773")
@@ -121,6 +133,8 @@ def test_a_blank_one_hot_row_is_an_empty_basket_only_where_blank_means_absent():
         ("order,item\n1,a\n1,c\n,b\n", {}, "line 4: the row has no 'order'"),
         ("order,item\n1,a\n1,b\n", {"item": "itme"}, "Did you mean 'item'"),
         ("a,b\n1,0\n1,1\n0,maybe\n", {"layout": "onehot"}, "'maybe'"),
+        ("order,item\n1,a\n1,b\nTotal,\n", {}, "line 4: the last row"),
+        ("a,b\npcs,pcs\n1,0\n0,1\n1,1\n", {}, "mostly 0 and 1"),
         ("a,b\nx,y\nx,y,z\n", {"layout": "table"}, "line 3: the row has 3 values"),
     ],
 )
@@ -182,12 +196,12 @@ def test_yes_no_attributes_mark_presence_in_any_order(labels):
     yes, no = sorted(labels.split(","), reverse=True)
     text = "@relation r\n" + "".join(f"@attribute {item} {{{labels}}}\n" for item in "abcd") + "@data\n"
     text += "".join(
-        ",".join(yes if item in basket else no for item in "abcd") + "\n"
-        for basket in ["ab", "ab", "c", "c", "d"]
+        ",".join(yes if item in basket else no for item in "abcd") + "\n" for basket in ["ab", "ab", "c", "c", "d"]
     )
-    assert {
-        (*rule.antecedent, *rule.consequent) for rule in wb.mine_rules(io.StringIO(text), min_support=0.4)
-    } == {("a", "b"), ("b", "a")}
+    assert {(*rule.antecedent, *rule.consequent) for rule in wb.mine_rules(io.StringIO(text), min_support=0.4)} == {
+        ("a", "b"),
+        ("b", "a"),
+    }
 
 
 def test_sparse_one_label_attributes():
@@ -217,9 +231,7 @@ def test_row_weights_are_never_ignored_silently():
 )
 def test_bins_are_the_same_for_weka_and_native_mining(bins, expected):
     frame = pd.DataFrame({"x": [1, 2, np.nan, 3, 4]})
-    assert wb.to_transactions(frame, bins=bins).to_lists() == [
-        [f"x={label}"] if label else [] for label in expected
-    ]
+    assert wb.to_transactions(frame, bins=bins).to_lists() == [[f"x={label}"] if label else [] for label in expected]
     assert wb.to_dataset(frame, bins=bins).decoded(0) == expected
 
 

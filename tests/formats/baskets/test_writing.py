@@ -34,9 +34,9 @@ def test_baskets_read_back_the_same(tmp_path, suffix, layout):
         least = layout == "basket" and suffix not in (".parquet", ".arff")
         baskets = [rng.sample(ITEMS, rng.randint(least, 1 if seed == 0 else 5)) for _ in range(30)]
         wb.write_transactions(baskets, path, layout=layout)
-        assert as_sets(
-            wb.read_transactions(path, **({} if suffix == ".arff" else {"layout": layout}))
-        ) == as_sets(baskets)
+        assert as_sets(wb.read_transactions(path, **({} if suffix == ".arff" else {"layout": layout}))) == as_sets(
+            baskets
+        )
 
 
 @pytest.mark.parametrize("layout", ["long", "onehot"])

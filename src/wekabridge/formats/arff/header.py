@@ -16,6 +16,7 @@ from wekabridge.formats.sources import Block
 from wekabridge.model.attributes import DATE, NOMINAL, NUMERIC, RELATIONAL, STRING, Attribute
 from wekabridge.model.dates import pattern_parts
 from wekabridge.model.spans import padded
+from wekabridge.runtime.garbage import collection_paused
 
 MAX_ATTRIBUTES = 2_000_000
 MAX_NESTING = 20
@@ -40,6 +41,7 @@ def starts_as_arff(data: bytes) -> bool:
     return _STARTS_AS_ARFF.match(data) is not None
 
 
+@collection_paused()
 def read_header(blocks: Iterator[Block]) -> tuple[Header, Block]:
     """The header, and what is left of the block that holds `@data`."""
     parser, last = _Parser(), Block(b"", 1)
@@ -57,9 +59,7 @@ def read_header(blocks: Iterator[Block]) -> tuple[Header, Block]:
             parser.take(kinds, words, (last, start))
             kinds, words = [], []
         if words:
-            return parser.finish((last, found[-1][1])), Block(
-                last.data[found[-1][2] :], last.line_at(found[-1][2])
-            )
+            return parser.finish((last, found[-1][1])), Block(last.data[found[-1][2] :], last.line_at(found[-1][2]))
     problem = "the file is empty" if parser.relation is None else "the file ends before @data"
     raise InputError(
         f"{problem}. An ARFF file has @relation, @attribute lines, @data and then its rows.",
@@ -103,9 +103,7 @@ class _Parser:
         keyword = words[0].lower()
         if self.relation is None:
             if keyword != "@relation" or len(words) < 2:
-                raise InputError(
-                    f"an ARFF file starts with @relation and a name; found {excerpt(' '.join(words))}."
-                )
+                raise InputError(f"an ARFF file starts with @relation and a name; found {excerpt(' '.join(words))}.")
             self.relation = " ".join(words[1:])
         elif keyword == "@attribute":
             self._add(_attribute(kinds, words), place)
@@ -115,9 +113,7 @@ class _Parser:
             children = tuple(self.levels.pop().attributes)
             self.levels[-1].attributes[-1] = replace(owner, children=children)
         elif keyword not in _KEEL_KEYWORDS:
-            raise InputError(
-                f"expected @attribute or @data; found {excerpt(' '.join(words))}. Comments start with %."
-            )
+            raise InputError(f"expected @attribute or @data; found {excerpt(' '.join(words))}. Comments start with %.")
 
     def _add(self, attribute: Attribute, place: _Place) -> None:
         level = self.levels[-1]

@@ -23,9 +23,7 @@ def line_around(data: bytes, position: int) -> tuple[str, str]:
     """The line that holds a position, and its part from there on."""
     start = max(data.rfind(b"\n", 0, position), data.rfind(b"\r", 0, position)) + 1
     rest = re.split(rb"[\r\n]", data[position : position + 2000], maxsplit=1)[0]
-    return (data[max(start, position - 2000) : position] + rest).decode(errors="replace"), rest.decode(
-        errors="replace"
-    )
+    return (data[max(start, position - 2000) : position] + rest).decode(errors="replace"), rest.decode(errors="replace")
 
 
 def _row_hint(line: str) -> str:
@@ -46,9 +44,7 @@ def bad_value(attribute: Attribute, token: str, line: str) -> str:
     )
 
 
-def describe(
-    problem: int, attributes: Sequence[Attribute], column: int, token: str, line: str, rest: str
-) -> str:
+def describe(problem: int, attributes: Sequence[Attribute], column: int, token: str, line: str, rest: str) -> str:
     width = len(attributes)
     if problem == tokens.BAD_LABEL:
         attribute = attributes[column]
@@ -58,10 +54,7 @@ def describe(
             f"{listing(attribute.labels, 8) or 'none'}.{hint or ' Declare it, or write ? for a missing value.'}"
         )
     if problem == tokens.SHORT_ROW:
-        hint = (
-            _row_hint(line)
-            or " Add the rest, with ? for missing ones; an unquoted % or ' hides what follows it."
-        )
+        hint = _row_hint(line) or " Add the rest, with ? for missing ones; an unquoted % or ' hides what follows it."
         return f"the row has {column + 1} values for {width} attributes.{hint}"
     if problem == tokens.SURPLUS:
         return (

@@ -132,6 +132,4 @@ def stacked(parts: Iterable[Dataset]) -> Dataset:
         )
         for position, own in bags.items()
     }
-    return Dataset(
-        first.relation, first.attributes, stack.cells(), pa.concat_arrays(texts), nested, all_weights
-    )
+    return Dataset(first.relation, first.attributes, stack.cells(), pa.concat_arrays(texts), nested, all_weights)

@@ -59,11 +59,22 @@ class RowParser:
     def parse(self, data: bytes) -> tuple[Dataset, Array]:
         """The rows, and the byte at which each starts."""
         text, report = padded(data), np.zeros(7, np.int64)
-        values, columns, row_ends, places, weights, dense_rows, deferred = buffers = self._buffers(
-            len(data) + 2
-        )
+        values, columns, row_ends, places, weights, dense_rows, deferred = self._buffers(len(data) + 2)
         row_ends[0] = 0
-        problem = tokens.scan_rows(text, len(data), self.schema.kinds, self._labels, *buffers, report)
+        problem = tokens.scan_rows(
+            text,
+            len(data),
+            self.schema.kinds,
+            self._labels,
+            values,
+            columns,
+            row_ends,
+            places,
+            weights,
+            dense_rows,
+            deferred,
+            report,
+        )
         rows, count, waiting, unordered, at, stop, column = report.tolist()
         values, columns = values[:count], columns[:count]
         texts, bags = self._resolve(data, text, deferred[:, :waiting], values, columns, weights)
@@ -90,9 +101,7 @@ class RowParser:
             rows, starts, stops = deferred.compress(weighing, axis=1)
             weights[tokens.WEIGHT_CELL - rows], bad = _numbers(spelled := copy_spans(text, starts, stops))
             if bad >= 0:
-                raise RowError(
-                    f"a row's weight must be a number; found {excerpt(spelled[bad])}.", starts[bad]
-                )
+                raise RowError(f"a row's weight must be a number; found {excerpt(spelled[bad])}.", starts[bad])
             deferred = deferred.compress(~weighing, axis=1)
         owners = columns[deferred[0]]
         kinds = self.schema.kinds[owners]
@@ -110,7 +119,7 @@ class RowParser:
             elif attribute.kind == STRING:
                 values[cells], texts = np.arange(len(cells)), spelled
             else:
-                values[cells], bags[int(group)] = np.arange(len(cells)), self._bags(group, spelled, starts)
+                values[cells], bags[int(group)] = np.arange(len(cells)), self._bags(int(group), spelled, starts)
             if bad >= 0:
                 line = problems.line_around(data, starts[bad])[0]
                 raise RowError(
@@ -138,9 +147,7 @@ def _in_order(cells: SparseCells, places: Array) -> SparseCells:
     repeated = np.flatnonzero((np.diff(cells.stored.indices) == 0) & (np.diff(rows) == 0))
     if len(repeated):
         index = cells.stored.indices[repeated[0]]
-        raise RowError(
-            f"the sparse row lists index {index} twice. Keep one of them.", places[rows[repeated[0]]]
-        )
+        raise RowError(f"the sparse row lists index {index} twice. Keep one of them.", places[rows[repeated[0]]])
     return cells
 
 

@@ -52,9 +52,7 @@ def _label_list(labels: tuple[str, ...], name_mark: str) -> str:
 
 
 def spell_header(relation: str, attributes: Sequence[Attribute]) -> str:
-    return "\n".join(
-        [f"@relation {spell_name(relation)}", "", *map(_declaration, attributes), "", "@data", ""]
-    )
+    return "\n".join([f"@relation {spell_name(relation)}", "", *map(_declaration, attributes), "", "@data", ""])
 
 
 def _declaration(attribute: Attribute) -> str:

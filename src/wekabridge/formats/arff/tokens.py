@@ -139,8 +139,7 @@ def _label_slot(labels: tuple[Array, ...], column: int, text: Array, start: int,
         if label < 0:
             return slot
         if (keys[np.uint32(label)] == key) & (low <= label) & (label < high) and (
-            stop - start <= SHORT
-            or same_bytes(text, start, stop, pool, pool_starts[label], pool_starts[label + 1])
+            stop - start <= SHORT or same_bytes(text, start, stop, pool, pool_starts[label], pool_starts[label + 1])
         ):
             return slot
         slot = (slot + 1) & mask
@@ -241,11 +240,7 @@ def scan_rows(
                         value = label - bases[np.uint64(column)]
                         problem = BAD_LABEL if label < 0 else FINE
                 else:
-                    value = (
-                        _plain_number(text, start, stop)
-                        if column_kind == _NUMERIC and start < stop
-                        else np.nan
-                    )
+                    value = _plain_number(text, start, stop) if column_kind == _NUMERIC and start < stop else np.nan
                     if value != value and not missing:
                         deferred[0, waiting], deferred[1, waiting], deferred[2, waiting] = cells, start, stop
                         waiting += 1

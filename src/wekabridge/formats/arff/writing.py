@@ -57,7 +57,7 @@ def arff_bytes(data: Dataset) -> bytes:
 def _with_exact_date_patterns(data: Dataset) -> Dataset:
     """A pattern too coarse for its column's values gives way to one that holds them all."""
     attributes = list(data.attributes)
-    for position in np.flatnonzero(data.schema.of_kind(DATE)):
+    for position in np.flatnonzero(data.schema.of_kind(DATE)).tolist():
         attribute, moments = attributes[position], data.column(position)
         moments = moments[~np.isnan(moments)]
         full = DEFAULT_DATE_FORMAT + ".SSS" + ("Z" if has_zone(attribute.date_format) else "")
@@ -70,11 +70,7 @@ def _with_exact_date_patterns(data: Dataset) -> Dataset:
     bags = {at: replace(own, rows=_with_exact_date_patterns(own.rows)) for at, own in data.bags.items()}
     for position, own in bags.items():
         attributes[position] = replace(attributes[position], children=own.rows.attributes)
-    return (
-        replace(data, attributes=tuple(attributes), bags=bags)
-        if bags or data.schema.of_kind(DATE).any()
-        else data
-    )
+    return replace(data, attributes=tuple(attributes), bags=bags) if bags or data.schema.of_kind(DATE).any() else data
 
 
 class _RowSpeller:
@@ -85,14 +81,10 @@ class _RowSpeller:
         # A "?" stands before each attribute's labels, so that the code -1 finds it.
         spelled = quoted(texts_from(label for attribute in model.attributes for label in attribute.labels))
         nominal = np.flatnonzero(self.schema.nominal)
-        order = np.insert(
-            np.arange(len(spelled)) + len(_SPECIALS), self.schema.label_starts[nominal], _MISSING
-        )
+        order = np.insert(np.arange(len(spelled)) + len(_SPECIALS), self.schema.label_starts[nominal], _MISSING)
         order = np.concatenate([np.arange(len(_SPECIALS)), order])
         self.labels = Pieces(texts_from(_SPECIALS), spelled).join(Ragged.from_matrix(order[:, None]))
-        self.label_bases = (self.schema.label_starts[:-1] + self.schema.place + 1 + len(_SPECIALS)).astype(
-            np.int32
-        )
+        self.label_bases = (self.schema.label_starts[:-1] + self.schema.place + 1 + len(_SPECIALS)).astype(np.int32)
         self.nested = {position: _RowSpeller(bags.rows, None) for position, bags in model.bags.items()}
 
     @cached_property
@@ -121,9 +113,7 @@ class _RowSpeller:
         nominal, pools = self.schema.nominal, [self.labels]
         ids = cells.codes + self.label_bases[nominal]
         if not nominal.all():
-            others = self._other_ids(
-                part, np.tile(np.flatnonzero(~nominal), len(cells)), cells.numbers.ravel(), pools
-            )
+            others = self._other_ids(part, np.tile(np.flatnonzero(~nominal), len(cells)), cells.numbers.ravel(), pools)
             order = np.where(nominal, 0, ids.shape[1]) + self.schema.place
             ids = np.hstack([ids, others.reshape(cells.numbers.shape)]).take(order, axis=1)
         return Pieces(*pools).join(Ragged.from_matrix(ids), ",", closing=closing)
@@ -152,15 +142,10 @@ class _RowSpeller:
         """Piece ids of cells that are not nominal. Their texts are added to `pools`."""
         finite = np.isfinite(values)
         ids = np.zeros(len(values), np.int32)
-        ids[~finite] = np.select(
-            [values[~finite] > 0, values[~finite] < 0], [_INFINITY, _MINUS_INFINITY], _MISSING
-        )
+        ids[~finite] = np.select([values[~finite] > 0, values[~finite] < 0], [_INFINITY, _MINUS_INFINITY], _MISSING)
         kinds = self.schema.kinds[columns]
         groups = [kinds == KINDS.index(NUMERIC), kinds == KINDS.index(STRING)]
-        groups += [
-            columns == at
-            for at in np.flatnonzero(self.schema.of_kind(DATE) | self.schema.of_kind(RELATIONAL))
-        ]
+        groups += [columns == at for at in np.flatnonzero(self.schema.of_kind(DATE) | self.schema.of_kind(RELATIONAL))]
         for group in groups:
             cells = np.flatnonzero(group & finite)
             if len(cells):

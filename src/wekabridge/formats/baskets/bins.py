@@ -50,17 +50,11 @@ def bin_values(name: str, numbers: Array, counts: Array, bins: Bins) -> tuple[li
             break
     bounds[1:-1] = printed
     spelled = [repr(float(bound)).removesuffix(".0") for bound in bounds]
-    return [
-        f"{'(' if at else '['}{start}..{stop}]" for at, (start, stop) in enumerate(pairwise(spelled))
-    ], places
+    return [f"{'(' if at else '['}{start}..{stop}]" for at, (start, stop) in enumerate(pairwise(spelled))], places
 
 
 def _inner_edges(numbers: Array, counts: Array, bins: Bins) -> tuple[Array, tuple[float, float] | None]:
-    named = (
-        re.fullmatch(r"(?:(width|count):)?(\d+)", str(bins))
-        if isinstance(bins, str | int | np.integer)
-        else None
-    )
+    named = re.fullmatch(r"(?:(width|count):)?(\d+)", str(bins)) if isinstance(bins, str | int | np.integer) else None
     if named and 1 <= int(named[2]) <= MAX_BINS:
         pieces = int(named[2])
         if named[1] == "count":

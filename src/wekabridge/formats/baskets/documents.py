@@ -56,9 +56,7 @@ def lines_of(blocks: Iterator[Block], skip: int = 0) -> Texts:
         starts = np.append(np.int32(0), stops[:-1] + 1)
         kept = np.maximum.reduceat(text[: stops[-1] + 1], starts) > 32
         if block.first_line <= skip:
-            kept &= starts >= sum(
-                map(len, block.data.splitlines(keepends=True)[: skip - block.first_line + 1])
-            )
+            kept &= starts >= sum(map(len, block.data.splitlines(keepends=True)[: skip - block.first_line + 1]))
         parts.append(copy_spans(text, starts[kept], stops[kept]))
     return pa.concat_arrays(parts)
 

@@ -32,9 +32,7 @@ def _unicode_tables() -> tuple[Array, dict[str, str]]:
     classes[0x1F3FB:0x1F400], classes[0x1F1E6:0x1F200], classes[0xE0020:0xE0080] = _SKIN, _REGION, _TAG
     classes[list(b"0123456789#*")], classes[list(_NO_SELECTORS)] = _KEY, _SELECTOR
     classes[0x200D], classes[0x20E3] = _JOINER, _KEYCAP
-    standard = [
-        each for each, data in emoji.EMOJI_DATA.items() if data["status"] <= emoji.STATUS["fully_qualified"]
-    ]
+    standard = [each for each, data in emoji.EMOJI_DATA.items() if data["status"] <= emoji.STATUS["fully_qualified"]]
     return classes, {each.translate(_NO_SELECTORS): each for each in standard}
 
 
@@ -45,13 +43,11 @@ def find_emoji(texts: Texts) -> tuple[Ragged, list[str]]:
     def scan(span: tuple[int, int]) -> tuple[Ragged, Texts]:
         text, starts, stops = spans_of(texts[span[0] : span[1]])
         found, row_ends = np.empty((2, len(text) // 2), np.int32), np.zeros(len(starts) + 1, np.int64)
-        _scan_emoji(text, starts, stops, classes, *found, row_ends)
+        _scan_emoji(text, starts, stops, classes, found[0], found[1], row_ends)
         codes, distinct = number_spans(text, *found[:, : row_ends[-1]])
         return Ragged(row_ends, codes), distinct
 
-    rows, distinct = merge_numbered(
-        map_all(scan, spans(len(texts), len(text_buffers(texts)[1]), grain=500_000))
-    )
+    rows, distinct = merge_numbered(map_all(scan, spans(len(texts), len(text_buffers(texts)[1]), grain=500_000)))
     bare = [sequence.translate(_NO_SELECTORS) for sequence in distinct.to_pylist()]
     return rows, [spellings.get(sequence, sequence) for sequence in bare]
 
@@ -63,13 +59,7 @@ def emoji_baskets(texts: Texts, keep: str | Collection[str] | None) -> Transacti
 
 
 def _kept_emoji(keep: str | Collection[str]) -> set[str]:
-    given = (
-        [UNICODE_GROUP, CLASSIC_105]
-        if keep == "food-drink"
-        else [keep]
-        if isinstance(keep, str)
-        else list(keep)
-    )
+    given = [UNICODE_GROUP, CLASSIC_105] if keep == "food-drink" else [keep] if isinstance(keep, str) else list(keep)
     rows, names = find_emoji(texts_from(given))
     if not rows.sizes.all():
         found = given[int(np.argmin(rows.sizes))]
@@ -125,9 +115,7 @@ def _scan_emoji(
                         following, after = _character(text, after, stop, classes)
                         if following != _PICTURE:
                             break
-                    elif (
-                        following != _SELECTOR and following != _TAG and (following != _SKIN or kind == _SKIN)
-                    ):
+                    elif following != _SELECTOR and following != _TAG and (following != _SKIN or kind == _SKIN):
                         break
                     kind = kind if following == _SELECTOR else following
                     at = after

@@ -25,9 +25,7 @@ from wekabridge.model.item_lists import encode_arrow_lists
 from wekabridge.model.transactions import Transactions
 
 
-def natural_of_frame(
-    frame: Any, reading: Reading, tables_too: bool, name: str = "data"
-) -> Dataset | Transactions:
+def natural_of_frame(frame: Any, reading: Reading, tables_too: bool, name: str = "data") -> Dataset | Transactions:
     """A table of attributes as a Dataset, if `tables_too`, and any other layout as Transactions."""
     if not frame.shape[1]:
         raise InputError("the frame has no columns.")
@@ -40,19 +38,13 @@ def natural_of_frame(
             return replace(flags, ids=row_labels(frame))
     table = table_of_frame(frame, reading)
     resolved = resolve_declared(table, reading)
-    if tables_too and (
-        is_attribute_table(table, reading, resolved) or _is_declared_table(table, reading, resolved)
-    ):
+    if tables_too and (is_attribute_table(table, reading, resolved) or _is_declared_table(table, reading, resolved)):
         return Dataset.from_pandas(frame, relation=name)
     return build(table, resolved)
 
 
 def _is_declared_table(table: Table, asked: Reading, resolved: Reading) -> bool:
-    return (
-        asked.layout is None
-        and resolved.layout == "onehot"
-        and all(column.declared for column in table.columns)
-    )
+    return asked.layout is None and resolved.layout == "onehot" and all(column.declared for column in table.columns)
 
 
 def _flag_transactions(frame: Any) -> Transactions | None:
@@ -74,12 +66,8 @@ def _flag_transactions(frame: Any) -> Transactions | None:
     return transactions_of_flags(matrix.astype(bool, copy=False), names)
 
 
-def natural_of_arrow(
-    table: Any, reading: Reading, tables_too: bool, name: str = "data"
-) -> Dataset | Transactions:
-    lists = [
-        each.name for each in table.schema if pa.types.is_list(each.type) or pa.types.is_large_list(each.type)
-    ]
+def natural_of_arrow(table: Any, reading: Reading, tables_too: bool, name: str = "data") -> Dataset | Transactions:
+    lists = [each.name for each in table.schema if pa.types.is_list(each.type) or pa.types.is_large_list(each.type)]
     others = [name for name in table.column_names if name not in lists]
     plain = replace(reading, layout=None, id=None, item=None) == Reading() and reading.layout in (
         None,

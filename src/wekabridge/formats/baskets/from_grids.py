@@ -49,11 +49,7 @@ def plan_grid(
     first_row = 0 if header_row is None else header_row + 1
     body, plan = grid.without_first(first_row), GridPlan(reading, separator, first_row, renamed=renamed)
     header = None if header_row is None else grid.sample(first_row)[-1]
-    if (
-        reading.layout in (None, "basket")
-        and reading.item is None
-        and (lines := _as_lines(body, header, plan))
-    ):
+    if reading.layout in (None, "basket") and reading.item is None and (lines := _as_lines(body, header, plan)):
         return lines, None
     width = int(body.rows.sizes.max(initial=1))
     names = column_names(header, body) if header else [str(at + 1) for at in range(width)]
@@ -86,12 +82,16 @@ def apply_plan(body: Grid, plan: GridPlan, table: Table | None = None) -> Transa
         kept = ~np.isin(np.arange(len(rows.indices)) - np.repeat(rows.indptr[:-1], rows.sizes), plan.dropped)
         rows = Ragged(offsets(kept)[rows.indptr], rows.indices[kept])
     if plan.dropped or plan.first_row:  # ids and header names are in the dictionary too
-        names = np.where(rows.value_counts(len(names)) > 0, body.values, None).tolist()
+        names = body.used_values(rows)
     if plan.bracketed:
         names = [name and name.strip("[]{} ").strip("'\"") for name in names]
     if plan.renamed:
         names = [plan.renamed.get(name, name) for name in names]
-    return replace(Transactions.from_codes(rows, clean_names(names)), ids=ids, reading=describe_plan(plan))
+    return replace(
+        Transactions.from_codes(rows, clean_names(names, lowercase=plan.reading.lowercase)),
+        ids=ids,
+        reading=describe_plan(plan),
+    )
 
 
 def describe_plan(plan: GridPlan) -> str:
@@ -139,7 +139,8 @@ def _holds_lists(column: Grid, reading: Reading) -> bool:
     if reading.layout is None and (mark := list_separator(column.values)) not in (None, " "):
         raise InputError(
             f"each line is one cell, and some hold {mark!r}. If that separates items, pass "
-            f'`item_separator="{SEPARATOR_NAMES.get(str(mark), mark)}"`; if it is part of a name, pass `layout="basket"`.'
+            f'`item_separator="{SEPARATOR_NAMES.get(str(mark), mark)}"`; if it is part of a name, '
+            'pass `layout="basket"`.'
         )
     return False
 
@@ -153,10 +154,7 @@ def _codes_unlike_the_rest(rows: Rows) -> bool:
     prefixes = {code_prefix(row[0].rstrip(":")) for row in rows}
     others = {cell for row in rows for cell in row[1:] if cell}
     return (
-        len(prefixes) == 1
-        and None not in prefixes
-        and bool(others)
-        and prefixes.isdisjoint(map(code_prefix, others))
+        len(prefixes) == 1 and None not in prefixes and bool(others) and prefixes.isdisjoint(map(code_prefix, others))
     )
 
 
@@ -178,7 +176,8 @@ def _refuse_other_readings(rows: Rows, ids: list[int], separator: str) -> None:
         usual = Counter(cells[0]).most_common(1)[0][0]
         raise InputError(
             f"its rows hold values such as {excerpt(usual)} as a table does, but it has no header. Add one, or pass "
-            '`header=False` with `layout="table"` or `layout="onehot"`. If the rows are baskets, pass `layout="basket"`.'
+            '`header=False` with `layout="table"` or `layout="onehot"`. If the rows are baskets, '
+            'pass `layout="basket"`.'
         )
 
 

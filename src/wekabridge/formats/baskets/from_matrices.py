@@ -9,7 +9,7 @@ import numpy as np
 
 from wekabridge.errors import InputError
 from wekabridge.model.dataset import require_distinct
-from wekabridge.model.ragged import Ragged, looked_up, offsets
+from wekabridge.model.ragged import Ragged, frozen, looked_up, offsets
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Item, Vocabulary, inverse
 from wekabridge.runtime.intrinsics import load_word
@@ -29,8 +29,8 @@ def transactions_of_flags(matrix: Array, names: Sequence[Item]) -> Transactions:
     map_all(lambda span: _list_ones(lines, *span, indptr, indices), pieces)
     rows = Ragged(indptr, indices)
     if by_column:
-        return _without_unused(rows.transposed(len(matrix)), names, sizes)
-    return _without_unused(rows, names, rows.value_counts(len(names)))
+        return without_unused(rows.transposed(len(matrix)), _named(names), sizes)
+    return without_unused(rows, _named(names), rows.value_counts(len(names)))
 
 
 def transactions_of_sparse(matrix: Any, names: Sequence[Item] | None) -> Transactions:
@@ -41,18 +41,20 @@ def transactions_of_sparse(matrix: Any, names: Sequence[Item] | None) -> Transac
         raise InputError("the matrix holds negative values, which are not quantities.")
     present = (matrix > 0).tocsr()
     rows = Ragged(present.indptr, present.indices).as_sets()
-    return _without_unused(rows, names, rows.value_counts(len(names)))
+    return without_unused(rows, _named(names), rows.value_counts(len(names)))
 
 
-def _without_unused(rows: Ragged, names: Sequence[Item], counts: Array) -> Transactions:
+def _named(names: Sequence[Item]) -> Vocabulary:
     require_distinct(names, "column")
+    return Vocabulary(tuple(names))
+
+
+def without_unused(rows: Ragged, vocabulary: Vocabulary, counts: Array) -> Transactions:
     used = np.flatnonzero(counts)
-    if len(used) < len(names):
-        rows = Ragged(rows.indptr, looked_up(inverse(used, len(names)), rows.indices))
-    baskets = Transactions(
-        rows, Vocabulary(tuple(map(names.__getitem__, used.tolist()))), reading="a one-hot table"
-    )
-    baskets.__dict__["frequencies"] = counts[used]
+    if len(used) < len(vocabulary):
+        rows = Ragged(rows.indptr, looked_up(inverse(used, len(vocabulary)), rows.indices))
+    baskets = Transactions(rows, vocabulary.take(used), reading="a one-hot table")
+    baskets.__dict__["frequencies"] = frozen(counts[used], np.int64)
     return baskets
 
 

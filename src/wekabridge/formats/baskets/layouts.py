@@ -33,19 +33,15 @@ def resolve(columns: Sequence[Column], reading: Reading) -> Reading:
     ids = select(columns, reading.id, "id") if reading.id is not None else likely_ids(columns, named, reading)
     rest = [column for column in columns if column not in ids]
     if not rest:
-        raise InputError(f"no column is left to hold items; the columns are {describe_columns(columns)}.")
+        raise InputError(f"no column is left to hold items; the columns are {describe_columns(columns) or 'empty'}.")
     layout = reading.layout or _evident_layout(columns, ids, rest, items, reading)
     if layout == "long":
         ids, items = _order_columns(columns, ids, rest, items, reading)
     elif layout in TEXT_LAYOUTS:
         items = items or _text_column(columns, rest)
     elif layout == "basket" and not items:
-        lists = [
-            column for column in rest if holds_lists(column) or (len(rest) > 1 and _is_list_column(column))
-        ]
-        items = (
-            lists if len(lists) == 1 else [column for column in rest if not _counts_the_others(column, rest)]
-        )
+        lists = [column for column in rest if holds_lists(column) or (len(rest) > 1 and _is_list_column(column))]
+        items = lists if len(lists) == 1 else [column for column in rest if not _counts_the_others(column, rest)]
     separator = reading.item_separator
     if layout == "basket" and len(items) == 1:
         separator = separator or list_separator(items[0].values)
@@ -54,19 +50,14 @@ def resolve(columns: Sequence[Column], reading: Reading) -> Reading:
 
 
 def likely_ids(columns: Sequence[Column], named: list[Column], reading: Reading) -> list[Column]:
-    if len(columns) == 1:
+    if len(columns) < 2:
         return []
     free = [column for column in columns if column not in named and len(column.values)]
     ids = [column for column in free if names_an_id(column.name) and _has_id_values(column)]
     first = columns[0]
     if ids or first not in free or is_flag(first) or not first.all_distinct or first.height < 3:
         return ids
-    if (
-        reading.layout in TEXT_LAYOUTS
-        or names_a_slot(first.name)
-        or names_an_item(first.name)
-        or holds_lists(first)
-    ):
+    if reading.layout in TEXT_LAYOUTS or names_a_slot(first.name) or names_an_item(first.name) or holds_lists(first):
         return []
     beside_flags = all(map(is_flag, columns[1:]))
     if first.numbers is not None:
@@ -89,18 +80,14 @@ def _has_id_values(column: Column) -> bool:
 def _evident_layout(
     columns: Sequence[Column], ids: list[Column], rest: list[Column], items: list[Column], reading: Reading
 ) -> str:
-    repeats = bool(ids) and not any(column.all_distinct for column in ids)
+    repeats = bool(ids) and all(column.counts.max(initial=0) > 1 for column in ids)
     if items:
         return _long_unless_lists(columns, items[0]) if repeats and len(items) == 1 else "basket"
     if reading.bins is not None or reading.nominal is not None:
         return "table"
     if is_onehot(rest):
         return "onehot"
-    if (
-        len(rest) > 3
-        and 2 * sum(map(is_flag, rest)) > len(rest)
-        and not any(names_an_item(each.name) for each in rest)
-    ):
+    if len(rest) > 3 and 2 * sum(map(is_flag, rest)) > len(rest) and not any(names_an_item(each.name) for each in rest):
         refuse_mostly_binary(rest)
         return "table"
     slots = [column for column in rest if not _counts_the_others(column, rest)]
@@ -122,11 +109,7 @@ def _evident_layout(
 
 
 def _is_list_column(column: Column) -> bool:
-    return (
-        names_an_item(column.name)
-        and not names_a_slot(column.name)
-        and list_separator(column.values) is not None
-    )
+    return names_an_item(column.name) and not names_a_slot(column.name) and list_separator(column.values) is not None
 
 
 def _long_unless_lists(columns: Sequence[Column], item: Column) -> str:
@@ -144,14 +127,12 @@ def _shares_values(columns: Sequence[Column]) -> bool | None:
         return None
     rows = list(
         zip(
-            *(np.append(column.values, None)[column.dense_codes()[:500]] for column in columns[:200]),
+            *(column.cells(slice(500)) for column in columns[:200]),
             strict=True,
         )
     )
     cells = [[str(cell) for cell in row if cell is not None] for row in rows]
-    if 4 * sum(len(set(row)) < len(row) for row in cells) > len(cells) or any(
-        column.declared for column in columns
-    ):
+    if 4 * sum(len(set(row)) < len(row) for row in cells) > len(cells) or any(column.declared for column in columns):
         return False
     packed = all(None not in row[: len(filled)] for row, filled in zip(rows, cells, strict=True))
     distinct = sum(len(set(map(str, column)) - {"None"}) for column in zip(*rows, strict=True))
@@ -189,9 +170,7 @@ def _order_columns(
     # A date that changes within an id suggests that the id alone does not make a basket.
     owners = basket_numbers(ids)[0]
     varying = [column for column in rest if _varies(column, owners)] or rest
-    candidates = [
-        column for column in varying if column.numbers is None or names_an_item(column.name)
-    ] or varying
+    candidates = [column for column in varying if column.numbers is None or names_an_item(column.name)] or varying
     if items and not any(column not in items and _holds_dates(column) for column in candidates):
         return ids, items
     if len(candidates) > 1:
@@ -231,9 +210,7 @@ def _text_column(columns: Sequence[Column], rest: list[Column]) -> list[Column]:
     texts = [column for column in rest if column.numbers is None and not (column.declared and len(rest) > 1)]
     chosen = [column for column in columns if names_a_text(column.name) and column.numbers is None] or texts
     if len(chosen) != 1:
-        raise InputError(
-            f"name the column that holds the texts with `item=`; there are {describe_columns(columns)}."
-        )
+        raise InputError(f"name the column that holds the texts with `item=`; there are {describe_columns(columns)}.")
     return chosen
 
 

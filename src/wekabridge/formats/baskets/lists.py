@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from wekabridge.model.vocabulary import Item
 from wekabridge.runtime.kernels import Array
 
 SAMPLE_CELLS = 2000
+_INVISIBLE = "\ufeff\u200b"  # a byte order mark from joined files, and a zero-width space from the web
 _BRACKETS = ("[]", "{}")
 _COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 
@@ -44,20 +46,22 @@ def list_separator(values: Array, *, must_shrink: bool = False) -> str | None:
     return mark if (shrinks or (mark != " " and not must_shrink)) and len(parts) > len(texts) else None
 
 
-def clean_names(names: Iterable[Item | None]) -> list[Item | None]:
-    """Texts are trimmed, and an empty one is no item."""
-    return [(name.strip() or None) if isinstance(name, str) else name for name in names]
+def clean_names(names: Iterable[Item | None], *, lowercase: bool = False) -> list[Item | None]:
+    """Texts are trimmed and their accents composed, so that equal-looking names are one. An empty one is no item."""
+
+    def clean(name: str) -> str | None:
+        name = name.strip() if name.isascii() else normalize("NFC", name.strip(_INVISIBLE).strip().replace("\xa0", " "))
+        return (name.lower() if lowercase else name) or None
+
+    return [clean(name) if isinstance(name, str) else name for name in names]
 
 
 def split_cells(values: Array, separator: str | None) -> tuple[Ragged, list[Item | None]]:
     """The items of each distinct cell, and a last, empty row for missing cells."""
     if separator is None and not (len(values) and isinstance(values[0], _COLLECTIONS)):
-        return Ragged(
-            np.append(np.arange(len(values) + 1), len(values)), np.arange(len(values))
-        ), clean_names(values)
+        return Ragged(np.append(np.arange(len(values) + 1), len(values)), np.arange(len(values))), values.tolist()
     bracketed = all(isinstance(value, str) and is_bracketed(value) for value in values)
-    rows, names = encode_lists([*(_items(value, separator, bracketed) for value in values), []])
-    return rows, clean_names(names)
+    return encode_lists([*(_items(value, separator, bracketed) for value in values), []])
 
 
 def _items(cell: Any, separator: str | None, bracketed: bool) -> Any:

@@ -10,6 +10,7 @@ import numpy as np
 
 from wekabridge.errors import InputError, excerpt, listing
 from wekabridge.formats.baskets.bins import bin_values, bins_by_column
+from wekabridge.formats.baskets.lists import clean_names
 from wekabridge.formats.options import Reading
 from wekabridge.formats.tabular.columns import NESTED, Column, rows_of_pairs, select
 from wekabridge.model.attributes import item_name, truth
@@ -34,19 +35,11 @@ def is_onehot(columns: Sequence[Column]) -> bool:
     if all(map(is_flag, columns)):
         return True
     if all(len(column.values) <= 1 for column in columns):  # a mark such as x, or the column's own name
-        marks = {
-            str(value).lower() for column in columns for value in column.values if str(value) != column.name
-        }
-        return (
-            len(marks) <= 1
-            and len(columns) > 1
-            and any(column.counts.sum() < column.height for column in columns)
-        )
+        marks = {str(value).lower() for column in columns for value in column.values if str(value) != column.name}
+        return len(marks) <= 1 and len(columns) > 1 and any(column.counts.sum() < column.height for column in columns)
     if not all(_is_quantity(column) for column in columns):
         return False
-    bought = sum(
-        int(column.counts[column.numbers > 0].sum()) for column in columns if column.numbers is not None
-    )
+    bought = sum(int(column.counts[column.numbers > 0].sum()) for column in columns if column.numbers is not None)
     return len(columns) > 1 and 2 * bought < len(columns) * columns[0].height
 
 
@@ -57,15 +50,18 @@ def _is_quantity(column: Column) -> bool:
     )
 
 
+def _is_nearly_binary(column: Column) -> bool:
+    spelled = [str(value) if value is not False else "0" for value in column.values[:50]]
+    binary = np.array([value in ("0", "0.0", "1", "1.0", "True") for value in spelled], bool)
+    return not {"0", "0.0"}.isdisjoint(spelled) and 4 * column.counts[:50][binary].sum() >= 3 * column.counts.sum()
+
+
 def refuse_mostly_binary(columns: Sequence[Column]) -> None:
-    binary = [
-        column for column in columns
-        if column.truths is not None and any(value is False or str(value) in ("0", "0.0") for value in column.values)
-    ]  # fmt: skip
-    if 2 * len(binary) > len(columns):
+    if 2 * sum(map(_is_nearly_binary, columns)) > len(columns):
         others = [column.name for column in columns if not is_flag(column)]
         raise InputError(
-            f"most columns hold 0 and 1, but not {listing(others)}. If 1 means that an item is present, pass "
+            f"it is mostly 0 and 1, but {listing(others)} also hold other values. If 1 means that an "
+            "item is present, pass "
             '`layout="onehot"`; to make 0 an item as well, pass `layout="table"`. '
             "Name an id column with `id=`, and leave columns out with `ignore=`."
         )
@@ -114,22 +110,20 @@ def table_items(columns: Sequence[Column], reading: Reading) -> tuple[Vocabulary
             label = str(column.values[present][0]) if present.any() and column.numbers is None else "1"
             mappings.append(items.add(column, [label], present - 1, bare=True))
         else:
-            mappings.append(items.add(column, *_labels(column), bare=False))
+            mappings.append(items.add(column, *_labels(column, reading.lowercase), bare=False))
     require_distinct(items.names, "item")
     return Vocabulary(tuple(items.names), tuple(items.origins)), mappings
 
 
 def _is_unlabelled(column: Column) -> bool:
     first = column.values[0]
-    return first is NESTED or (
-        not column.declared and isinstance(first, date | list | tuple | set | dict | np.ndarray)
-    )
+    return first is NESTED or (not column.declared and isinstance(first, date | list | tuple | set | dict | np.ndarray))
 
 
-def _labels(column: Column) -> tuple[list[str], Array]:
+def _labels(column: Column, lowercase: bool) -> tuple[list[str], Array]:
     if column.declared:
         return list(map(str, column.values)), np.arange(len(column.values))
-    vocabulary, ids = Vocabulary.sorted_from([str(value).strip() for value in column.values])
+    vocabulary, ids = Vocabulary.sorted_from(clean_names(map(str, column.values), lowercase=lowercase))
     return vocabulary.texts, ids
 
 

@@ -22,9 +22,7 @@ SEPARATORS = {".tsv": "\t", ".dat": " "}
 ENTRIES_AT_ONCE = 1_000_000
 
 
-def arff_of_baskets(
-    parts: Iterable[Transactions], relation: str, sparse: bool
-) -> Iterator[bytes | memoryview]:
+def arff_of_baskets(parts: Iterable[Transactions], relation: str, sparse: bool) -> Iterator[bytes | memoryview]:
     """The parts share one vocabulary."""
     pieces = (piece for part in parts for piece in _pieces(part, None if sparse else MOST_DENSE_CELLS // 4))
     return arff_chunks(dataset_of_baskets(piece, relation, sparse=sparse) for piece in pieces)
@@ -58,9 +56,7 @@ def write_baskets(parts: Iterable[Transactions], stream: IO[bytes], layout: str,
             if layout == "onehot":
                 stream.writelines(_onehot_lines(piece, separator, header=not written))
             else:
-                stream.writelines(
-                    delimited_chunks(_table(piece, layout, suffix, written), separator, not written)
-                )
+                stream.writelines(delimited_chunks(_table(piece, layout, suffix, written), separator, not written))
             written += len(piece)
 
 
@@ -96,24 +92,18 @@ def _id_columns(baskets: Transactions, before: int) -> dict[str, Any]:
     if baskets.ids is None:
         return {"id": pa.array(np.arange(len(baskets)) + before + 1)}
     ids = baskets.ids.tolist()
-    return {
-        "id": texts_from(" ".join(map(str, each)) if isinstance(each, tuple) else str(each) for each in ids)
-    }
+    return {"id": texts_from(" ".join(map(str, each)) if isinstance(each, tuple) else str(each) for each in ids)}
 
 
 def _onehot_id_name(baskets: Transactions) -> str:
-    return next(
-        name for name in ("id", "basket id", "transaction id", "tid") if name not in baskets.vocabulary.texts
-    )
+    return next(name for name in ("id", "basket id", "transaction id", "tid") if name not in baskets.vocabulary.texts)
 
 
 def _onehot_lines(baskets: Transactions, separator: str, *, header: bool) -> Iterator[memoryview]:
     width, has_ids = len(baskets.vocabulary), baskets.ids is not None
     if header:
         names = csv_fields(texts_from([_onehot_id_name(baskets)] * has_ids + baskets.vocabulary.texts), " ")
-        yield text_buffers(
-            Pieces(names).join(Ragged.from_lists([range(len(names))]), separator, closing="\n")
-        )[1]
+        yield text_buffers(Pieces(names).join(Ragged.from_lists([range(len(names))]), separator, closing="\n"))[1]
     flags = np.zeros((len(baskets), width), np.int32)
     flags[baskets.rows.row_numbers(), baskets.rows.indices] = 1
     lines = Pieces(texts_from("01")).join(Ragged.from_matrix(flags), separator, closing="\n")
@@ -134,17 +124,11 @@ def _table(baskets: Transactions, layout: str, suffix: str, before: int) -> Any:
         if len(labels.unique()) < len(labels):
             raise InputError("baskets share an id, so order lines would merge them. Write another layout.")
         if "?" in baskets.vocabulary.texts:
-            raise InputError(
-                "the item '?' would read back as missing from order lines. Write another layout."
-            )
+            raise InputError("the item '?' would read back as missing from order lines. Write another layout.")
         codes = baskets.to_long()["item"].cat.codes.to_numpy()
         items = pa.DictionaryArray.from_arrays(pa.array(codes, pa.int32(), mask=codes < 0), names)
-        return pa.table(
-            {"id": labels.take(np.repeat(np.arange(len(rows)), np.maximum(rows.sizes, 1))), "item": items}
-        )
+        return pa.table({"id": labels.take(np.repeat(np.arange(len(rows)), np.maximum(rows.sizes, 1))), "item": items})
     if suffix == ".parquet":
         return pa.table(ids | {"items": pa.LargeListArray.from_arrays(rows.indptr, names.take(rows.indices))})
     _require_no_empty(baskets, before)
-    return pa.table(
-        {str(at): names.take(pa.array(slot, mask=slot < 0)) for at, slot in enumerate(rows.to_padded().T)}
-    )
+    return pa.table({str(at): names.take(pa.array(slot, mask=slot < 0)) for at, slot in enumerate(rows.to_padded().T)})

@@ -22,9 +22,7 @@ from wekabridge.model.vocabulary import inverse
 from wekabridge.runtime.kernels import Array
 
 # Leading zeros and more digits than a float holds mark a code, not a quantity.
-_QUANTITY = (
-    r"[+-]?(?:(?:0|[1-9]\d{0,14})|(?:0|[1-9]\d*)?[.]\d+|[1-9]\d*[.]|\d[.]?\d*[eE][+-]?\d+|[Ii]nf(?:inity)?)"
-)
+_QUANTITY = r"[+-]?(?:(?:0|[1-9]\d{0,14})|(?:0|[1-9]\d*)?[.]\d+|[1-9]\d*[.]|\d[.]?\d*[eE][+-]?\d+|[Ii]nf(?:inity)?)"
 _MISSING_NUMBER = frozenset({"NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "None", "<NA>"})
 
 
@@ -64,6 +62,11 @@ class Column:
         codes[self.rows] = self.codes
         return codes
 
+    def cells(self, rows: Array | slice = slice(None)) -> Array:
+        """The values of some rows, with None for missing."""
+        cells: Array = np.append(self.values, np.full(1, None))[self.dense_codes()[rows]]
+        return cells
+
     def holders(self, item_of_value: Array) -> tuple[Array, Array]:
         """The rows whose value maps to an item, and those items."""
         lookup = np.append(item_of_value, -1).astype(np.int32)
@@ -82,9 +85,7 @@ def positions(known: Sequence[str], names: Names | None, argument: str) -> list[
     found = []
     for name in [] if names is None else [names] if isinstance(names, str | int) else names:
         matches = [at for at, each in enumerate(known) if each == str(name)]
-        matches = matches or [
-            at for at, each in enumerate(known) if each.strip().lower() == str(name).strip().lower()
-        ]
+        matches = matches or [at for at, each in enumerate(known) if each.strip().lower() == str(name).strip().lower()]
         if len(matches) != 1:
             raise InputError(
                 f"`{argument}=` names {excerpt(name)}, which matches {len(matches) or 'none'} of the columns "
@@ -111,11 +112,7 @@ def columns_of_grid(grid: Grid, names: Sequence[str]) -> list[Column]:
     matrix = grid.rows.indices.reshape(-1, width) if (sizes == width).all() else grid.rows.to_padded()
     columns = []
     for position, name in enumerate(names):
-        cells = (
-            np.ascontiguousarray(matrix[:, position])
-            if position < matrix.shape[1]
-            else np.full(len(grid), -1)
-        )
+        cells = np.ascontiguousarray(matrix[:, position]) if position < matrix.shape[1] else np.full(len(grid), -1)
         seen = np.zeros(len(absent), bool)
         seen[cells] = True
         used = np.flatnonzero(seen & ~absent)
@@ -128,14 +125,10 @@ def with_numbers(column: Column, separator: str) -> Column:
     quantity = _QUANTITY.replace("[.]", "[.,]") if separator in (";", "\t") else _QUANTITY
     spelled = column.values.tolist()
     first = [value for value in spelled[:20] if value not in _MISSING_NUMBER]
-    if not first or not all(
-        re.fullmatch(quantity, value, re.ASCII) or truth(value) is not None for value in first
-    ):
+    if not first or not all(re.fullmatch(quantity, value, re.ASCII) or truth(value) is not None for value in first):
         return column
     known = np.flatnonzero([value not in _MISSING_NUMBER for value in spelled])
-    without = replace(
-        column, values=column.values[known], codes=inverse(known, len(spelled) + 1).take(column.codes)
-    )
+    without = replace(column, values=column.values[known], codes=inverse(known, len(spelled) + 1).take(column.codes))
     lines = "\n".join(without.values.tolist()) + "\n"
     if not re.fullmatch(f"(?:{quantity}\n)*+", lines, re.ASCII) or lines.count("\n") != len(known):
         return without if without.truths else column
@@ -148,33 +141,24 @@ def columns_of_dataset(data: Dataset) -> list[Column]:
 
 def _dataset_column(data: Dataset, position: int) -> Column:
     attribute, omitted = data.attributes[position], data.schema.omitted[position]
-    rows, cells = (
-        data.cells.listed(position) if isinstance(data.cells, SparseCells) else (None, data.column(position))
-    )
+    rows, cells = data.cells.listed(position) if isinstance(data.cells, SparseCells) else (None, data.column(position))
     if attribute.kind == NOMINAL:
         labels, codes = np.array(attribute.labels, object), cells.astype(data.schema.code_type)
-        return Column(
-            attribute.name, labels, codes, len(data), None, True, rows, -1 if rows is None else int(omitted)
-        )
+        return Column(attribute.name, labels, codes, len(data), None, True, rows, -1 if rows is None else int(omitted))
     has_omitted = len(cells) < len(data)
     distinct, codes = np.unique(np.append(cells, [omitted] * has_omitted), return_inverse=True)
     known = int(np.count_nonzero(~np.isnan(distinct)))
     codes, distinct = np.where(codes < known, codes, -1), distinct[:known]
-    values, numbers = whole_where_possible(distinct), distinct
+    values = whole_where_possible(distinct)
+    numbers: Array | None = distinct
     if attribute.kind == STRING:
-        texts, merged = np.unique(
-            np.array(pick(data.texts, distinct).to_pylist(), object), return_inverse=True
-        )
+        texts, merged = np.unique(np.array(pick(data.texts, distinct).to_pylist(), object), return_inverse=True)
         values, numbers, codes = texts, None, np.append(merged, -1)[codes]
     elif attribute.kind in (DATE, RELATIONAL):
         values, numbers = distinct.astype("datetime64[ms]").astype(object), None
     default = int(codes[-1]) if has_omitted else -1
     column = Column(attribute.name, values, codes[: len(cells)], len(data), numbers, False, rows, default)
-    return (
-        replace(column, values=np.full(len(values), NESTED, object))
-        if attribute.kind == RELATIONAL
-        else column
-    )
+    return replace(column, values=np.full(len(values), NESTED, object)) if attribute.kind == RELATIONAL else column
 
 
 NESTED = "(nested table)"
@@ -217,9 +201,7 @@ def _without_blanks(column: Column) -> Column:
     if not blank.any() or column.rows is not None:
         return column
     known = np.flatnonzero(~blank)
-    return replace(
-        column, values=column.values[known], codes=inverse(known, len(blank) + 1).take(column.codes)
-    )
+    return replace(column, values=column.values[known], codes=inverse(known, len(blank) + 1).take(column.codes))
 
 
 def column_texts(column: Column) -> Any:
@@ -231,10 +213,6 @@ def column_texts(column: Column) -> Any:
 def rows_of_pairs(pairs: Sequence[tuple[Array, Array]], height: int) -> Ragged:
     """From each column's (rows, items)."""
     rows, items = (
-        ([np.zeros(0, np.int32), *part] for part in zip(*pairs, strict=True))
-        if pairs
-        else ([np.zeros(0, int)],) * 2
+        ([np.zeros(0, np.int32), *part] for part in zip(*pairs, strict=True)) if pairs else ([np.zeros(0, int)],) * 2
     )
-    return Ragged.from_pairs(
-        np.concatenate(rows, dtype=np.int32, casting="same_kind"), np.concatenate(items), height
-    )
+    return Ragged.from_pairs(np.concatenate(rows, dtype=np.int32, casting="same_kind"), np.concatenate(items), height)

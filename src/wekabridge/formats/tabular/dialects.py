@@ -15,16 +15,14 @@ _SPMF_ITEMS = re.compile(r"[\d \t]+")
 _SPMF_UTILITIES = re.compile(r"[\d ]+:-?[\d.]+:[\d. -]+(:\d+)?")
 _SPMF_NAME = re.compile(rb"^@ITEM=(\d+)=([^\r\n]*)", re.MULTILINE)
 _SPMF_PREAMBLE = re.compile(rb"(?:[#%@][^\r\n]*+(?:\r\n?|\n)|[ \t]*+(?:\r\n?|\n))*+")
-_PREAMBLE = re.compile(rb'(?:(?:#[ #][^\r\n]*+|#|"?sep=(.)"?|[ \t]*+)(?:\r\n?|\n))*+')
+_PREAMBLE = re.compile(rb'(?:(?:(?:#[ #]|```)[^\r\n]*+|#|"?sep=(.)"?|[ \t]*+)(?:\r\n?|\n))*+')
 
 
 def sample_lines(data: bytes) -> list[str]:
     """The first lines, with a NUL for each quoted value."""
     text = data[:SAMPLE_BYTES].decode(errors="ignore")
     lines = re.split(r"\r\n?|\n", _QUOTED.sub("\0", text) if '"' in text else text, maxsplit=SAMPLE_LINES)
-    whole = (
-        lines[:-1] if len(lines) > SAMPLE_LINES or (len(data) > SAMPLE_BYTES and len(lines) > 1) else lines
-    )
+    whole = lines[:-1] if len(lines) > SAMPLE_LINES or (len(data) > SAMPLE_BYTES and len(lines) > 1) else lines
     return [line for line in whole if line.strip(" \t\x1a")]
 
 
@@ -47,14 +45,12 @@ def sniff_dialect(head: bytes, reading: Reading) -> Dialect:
                 return Dialect(" ", ":", start)
             if all(map(_SPMF_ITEMS.fullmatch, lines)) and not any("\t" in line for line in lines):
                 return Dialect(" ", "", start)
-    declared = found[1] and found[1].decode("ascii", "ignore")
+    declared = found and found[1] and found[1].decode("ascii", "ignore")
     return Dialect(reading.separator or declared or _separator(lines, head, reading), "", start)
 
 
 def _separator(lines: list[str], head: bytes, reading: Reading) -> str:
-    reach = {
-        mark: sum(mark in line.rstrip("\t " if mark != "\t" else " ") for line in lines) for mark in "\t;,|"
-    }
+    reach = {mark: sum(mark in line.rstrip("\t " if mark != "\t" else " ") for line in lines) for mark in "\t;,|"}
     present = sorted((mark for mark in reach if reach[mark]), key=lambda mark: -reach[mark])
     spaced = sum(" " in line.strip() for line in lines)
     # One column of lists: a header that has no separator, over cells that are quoted or use another one.

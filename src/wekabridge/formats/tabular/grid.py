@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -14,12 +15,12 @@ from wekabridge.errors import InputError
 from wekabridge.formats.sources import Block, joined_while, require_text
 from wekabridge.model.ragged import Ragged, offsets
 from wekabridge.model.spans import merge_numbered, number_spans, padded, spans_of
-from wekabridge.model.texts import Texts, text_buffers, texts_from
+from wekabridge.model.texts import Texts, texts_from
 from wekabridge.runtime.kernels import Array, kernel
 from wekabridge.runtime.threads import map_lazily
 
 _BLANK, _ENDS_FIELD, _ENDS_ROW = 1, 2, 4
-_QUOTE, _APOSTROPHE = b"\"'"
+_QUOTE, _APOSTROPHE, _BACKTICK = b"\"'`"
 FORMULA_STARTS = "=+-@"
 _FORMULA = 8
 _OPEN_QUOTE = re.compile(rb'(?:[^"]++|(?<![^,;\t| \r\n])"(?:[^"]++|"")*+"|(?<=[^,;\t| \r\n])")*+')
@@ -63,27 +64,26 @@ class Grid:
     def values(self) -> Array:
         return np.fromiter(self.texts.to_pylist(), object, len(self.texts))
 
+    def used_values(self, rows: Ragged) -> list[Any]:
+        """With None for the texts that these rows lack, such as ids and the header's."""
+        used = rows.value_counts(len(self.texts)).tolist()
+        return [value if count else None for value, count in zip(self.values, used, strict=True)]
+
     def sample(self, rows: int) -> list[list[str]]:
         first = self.rows.between(0, min(rows, len(self)))
         used = int(first.indices.max(initial=-1)) + 1  # codes rise in order of first appearance
         return first.to_lists(np.fromiter(self.texts[:used].to_pylist(), object, used))
 
     def without_first(self, count: int) -> Grid:
-        return (
-            replace(self, rows=self.rows.between(count, len(self)), lines=self.lines[count:])
-            if count
-            else self
-        )
+        return replace(self, rows=self.rows.between(count, len(self)), lines=self.lines[count:]) if count else self
 
     def without_blank_rows(self) -> Grid:
-        """Without the rows of nothing but separators, which is how spreadsheets save an empty row."""
-        filled = np.diff(text_buffers(self.texts)[0]) > 0
+        """Without rows of nothing but separators, as spreadsheets save an empty one, or a pasted code fence."""
+        text, starts, stops = spans_of(self.texts)
+        is_fence = (stops - starts == 3) & (text[starts] == _BACKTICK) & (text[stops - 1] == _BACKTICK)
+        filled = (stops > starts) & ~is_fence
         rows = np.arange(len(self)) if filled.all() else np.flatnonzero(self.rows.row_sums(filled))
-        return (
-            self
-            if len(rows) == len(self)
-            else replace(self, rows=self.rows.take(rows), lines=self.lines[rows])
-        )
+        return self if len(rows) == len(self) else replace(self, rows=self.rows.take(rows), lines=self.lines[rows])
 
 
 def parse_grid(blocks: Iterator[Block], dialect: Dialect) -> Grid:
@@ -92,15 +92,11 @@ def parse_grid(blocks: Iterator[Block], dialect: Dialect) -> Grid:
 
 def grid_parts(blocks: Iterator[Block], dialect: Dialect) -> Iterator[Grid]:
     scratch = threading.local()
-    return map_lazily(
-        lambda block: split_block(block, dialect, scratch), joined_while(blocks, ends_in_quotes)
-    )
+    return map_lazily(lambda block: split_block(block, dialect, scratch), joined_while(blocks, ends_in_quotes))
 
 
 def ends_in_quotes(data: bytes) -> bool:
-    if b'"' not in data or (
-        not np.count_nonzero(np.frombuffer(data, np.uint8) == _QUOTE) % 2 and _is_plain(data)
-    ):
+    if b'"' not in data or (not np.count_nonzero(np.frombuffer(data, np.uint8) == _QUOTE) % 2 and _is_plain(data)):
         return False
     found = _OPEN_QUOTE.match(data)
     return found is not None and found.end() < len(data)
@@ -118,9 +114,7 @@ def split_block(block: Block, dialect: Dialect, scratch: threading.local | None 
         scratch.buffers = np.empty((4, scratch.size), np.int32)
     text, (starts, stops, row_ends, lines) = padded(block.data), scratch.buffers
     skipped = dialect.skipped_lines - block.first_line + 1
-    rows, open_line = _split_fields(
-        text, size, dialect.classes, dialect.separator == " ", skipped, *scratch.buffers
-    )
+    rows, open_line = _split_fields(text, size, dialect.classes, dialect.separator == " ", skipped, *scratch.buffers)
     if open_line >= 0:
         raise InputError(
             'a value opens with " but never closes. Close the quote, or double a quote that belongs to the text.',
@@ -154,9 +148,7 @@ def _split_fields(
             if text[np.uint64(at)] == _QUOTE:
                 close = at + 1
                 breaks = 0
-                while close < end and (
-                    text[np.uint64(close)] != _QUOTE or text[np.uint64(close + 1)] == _QUOTE
-                ):
+                while close < end and (text[np.uint64(close)] != _QUOTE or text[np.uint64(close + 1)] == _QUOTE):
                     breaks += text[np.uint64(close)] == 10
                     close += 1 + (text[np.uint64(close)] == _QUOTE)
                 after = close + 1

@@ -35,9 +35,7 @@ def find_header(grid: Grid, reading: Reading, *, expected: bool = False) -> int 
     if not rows:
         return None
     titles = 0 if reading.skip_rows is not None else _title_rows(rows)
-    if titles and (
-        reading.header or _is_header(rows[titles:], reading) or (expected and _is_even(rows[titles + 1 :]))
-    ):
+    if titles and (reading.header or _is_header(rows[titles:], reading) or (expected and _is_even(rows[titles + 1 :]))):
         return places[titles]
     if reading.header or expected:
         return places[0]
@@ -121,10 +119,7 @@ def _is_header(rows: Rows, reading: Reading) -> bool | None:
         return None if len(first) >= max(map(len, body)) and len(body) >= 20 and lone < 0.2 else False
     if reading.layout == "basket":
         return False
-    if any(
-        column and all(NUMBER.fullmatch(cell) or truth(cell) is not None for cell in column)
-        for column in columns
-    ):
+    if any(column and all(NUMBER.fullmatch(cell) or truth(cell) is not None for cell in column) for column in columns):
         return True
     if max(values.values(), default=0) < 2:
         return False
@@ -141,9 +136,7 @@ def _is_telling(name: str, values: Counter[str]) -> bool:
         return names_an_item(name) and not any(value.lower().startswith(stem) for value in values)
     everyday = name.lower() in ("basket", "cart", "ticket", "stock", "goods", "bill", "post", "index")
     return (
-        not everyday
-        and not re.search(r"\d", name)
-        and (names_an_id(name) or names_an_item(name) or names_a_text(name))
+        not everyday and not re.search(r"\d", name) and (names_an_id(name) or names_an_item(name) or names_a_text(name))
     )
 
 

@@ -23,8 +23,7 @@ def _words(name: str) -> frozenset[str]:
     words = [word if word in _BASKET | _ITEM else word.removesuffix("s") for word in words]
     stems = [re.fullmatch(r"(.{3,}?)(?:id|no|number|name|description|code)?", word) for word in words]
     return frozenset(
-        stem[1] if stem and stem[1] in _BASKET | _ITEM else word
-        for word, stem in zip(words, stems, strict=True)
+        stem[1] if stem and stem[1] in _BASKET | _ITEM else word for word, stem in zip(words, stems, strict=True)
     )
 
 

@@ -18,8 +18,7 @@ from wekabridge.model.dataset import Dataset, nominal_column
 def prepared(data: Dataset, reading: Reading, *, as_labels: bool = False) -> Dataset:
     """With `as_labels`, strings and columns of 0 and 1 become nominal too, as Weka's miners need."""
     asked = any(
-        each not in (None, ())
-        for each in (reading.id, reading.ignore, reading.bins, reading.nominal, reading.weights)
+        each not in (None, ()) for each in (reading.id, reading.ignore, reading.bins, reading.nominal, reading.weights)
     )
     if not asked and not (as_labels and not data.schema.nominal.all()):
         return data
@@ -27,7 +26,8 @@ def prepared(data: Dataset, reading: Reading, *, as_labels: bool = False) -> Dat
     dropped = select(columns, reading.ignore, "ignore") + select(columns, reading.id, "id")
     bins, labelled = bins_by_column(columns, reading), select(columns, reading.nominal, "nominal")
     rows = repeated_rows(data.weights, reading) if reading.weights else None
-    attributes, cells, bags = [], [], {}
+    attributes: list[Attribute] = []
+    cells, bags = [], {}
     for position, (attribute, column) in enumerate(zip(data.attributes, columns, strict=True)):
         if column in dropped:
             continue
@@ -48,7 +48,5 @@ def prepared(data: Dataset, reading: Reading, *, as_labels: bool = False) -> Dat
     if not attributes:
         raise InputError(f"no column of {excerpt(data.relation)} is left.")
     weights = None if reading.weights else data.weights
-    table = Dataset.from_columns(
-        data.relation, attributes, cells, texts=data.texts, bags=bags, weights=weights
-    )
+    table = Dataset.from_columns(data.relation, attributes, cells, texts=data.texts, bags=bags, weights=weights)
     return replace(table, cells=table.cells.to_sparse(table.schema)) if data.sparse else table

@@ -104,9 +104,7 @@ def read_workbook(stream: IO[bytes], sheet: str | None) -> Grid:
         if zipfile.is_zipfile(content):
             unpacked = sum(member.file_size for member in zipfile.ZipFile(content).infolist())
             if unpacked > MAX_WORKBOOK_BYTES:
-                raise InputError(
-                    f"it unpacks to more than the limit of {MAX_WORKBOOK_BYTES >> 30} GB. Save it as CSV."
-                )
+                raise InputError(f"it unpacks to more than the limit of {MAX_WORKBOOK_BYTES >> 30} GB. Save it as CSV.")
         content.seek(0)
         book = CalamineWorkbook.from_filelike(content)
         sheets = {

@@ -42,9 +42,7 @@ def arrow_table(data: Dataset, suffix: str) -> Any:
         attribute, moments = data.attributes[position], data.column(position)
         known = ~np.isnan(moments)
         clock = (
-            "'T'HH:mm:ss"
-            + (".SSS" if (moments[known] % 1000).any() else "")
-            + "X" * has_zone(attribute.date_format)
+            "'T'HH:mm:ss" + (".SSS" if (moments[known] % 1000).any() else "") + "X" * has_zone(attribute.date_format)
         )
         timed = (moments[known] % 86_400_000).any() or has_zone(attribute.date_format)
         spelled = format_dates(np.nan_to_num(moments), "yyyy-MM-dd" + (clock if timed else ""))
@@ -73,17 +71,13 @@ def csv_fields(texts: Texts, also_quoted: str = "") -> Texts:
     special = pc.match_substring_regex(texts, f'[",;|\t\r\n\x1a{also_quoted}]|^[ #]| $')
     if not pc.any(special).as_py():
         return texts
-    return pc.if_else(
-        special, side_by_side(len(texts), '"', pc.replace_substring(texts, '"', '""'), '"'), texts
-    )
+    return pc.if_else(special, side_by_side(len(texts), '"', pc.replace_substring(texts, '"', '""'), '"'), texts)
 
 
 def delimited_chunks(table: Any, separator: str, header: bool = True) -> Iterator[memoryview]:
     if header:
         names = csv_fields(texts_from(table.column_names), " " if table.num_columns == 1 else "")
-        yield text_buffers(
-            Pieces(names).join(Ragged.from_lists([range(len(names))]), separator, closing="\n")
-        )[1]
+        yield text_buffers(Pieces(names).join(Ragged.from_lists([range(len(names))]), separator, closing="\n"))[1]
     step = max(64, CELLS_AT_ONCE // max(table.num_columns, 1))
     parts = (table.slice(start, step) for start in range(0, table.num_rows, step))
     yield from map_lazily(lambda part: _delimited(part, separator), parts)
@@ -107,9 +101,7 @@ def distinct_texts(column: Any) -> tuple[Texts, Any]:
     if pa.types.is_dictionary(column.type) and len(column.dictionary) > len(column):
         column = column.dictionary_decode()
     encoded = column if pa.types.is_dictionary(column.type) else column.dictionary_encode()
-    return encoded.dictionary.cast(pa.large_string()), encoded.indices.cast(pa.int32()).fill_null(
-        -1
-    ).to_numpy()
+    return encoded.dictionary.cast(pa.large_string()), encoded.indices.cast(pa.int32()).fill_null(-1).to_numpy()
 
 
 def _write_workbook(table: Any, stream: IO[bytes], header: bool) -> None:
@@ -131,11 +123,7 @@ def _write_workbook(table: Any, stream: IO[bytes], header: bool) -> None:
                 float: sheet.write_number,
                 int: sheet.write_number,
             }
-            rows = (
-                row
-                for batch in table.to_batches(10_000)
-                for row in zip(*batch.to_pydict().values(), strict=True)
-            )
+            rows = (row for batch in table.to_batches(10_000) for row in zip(*batch.to_pydict().values(), strict=True))
             for column, name in enumerate(table.column_names if header else ()):
                 sheet.write_string(0, column, name)
             for line, row in enumerate(rows, int(header)):
