@@ -59,7 +59,7 @@ def test_each_surprise_is_a_finding_or_a_note(name):
 
 
 def test_no_note_where_none_bears_on_the_result():
-    assert wb.check(table("19 y,y;1 y,n;1 n,y;19 ?,?"), options="-M 0.25").notes == ()
+    assert wb.check(table("19 y,y;1 y,n;1 n,y;19 ?,?"), options="-M 0.25").notes == []
 
 
 @pytest.mark.parametrize(("spec", "ok"), [("weka.filters.MultiFilter -F {}", False), ("{}", True)])

@@ -25,6 +25,10 @@ from wekabridge.model.dataset import Dataset
 from wekabridge.model.display import plural
 from wekabridge.model.transactions import Transactions
 
+_SPARSE_ONE_LABEL = (
+    "To keep the table, sparse rows list ? for each absent one-label attribute, which FPGrowth takes for present. "
+    'For compact baskets that both miners read right, add `to_layout="onehot"`.'
+)
 _BASKET_SUFFIXES = (".txt", ".dat", ".basket")
 
 
@@ -35,6 +39,7 @@ class Conversion:
     read: str
     written: str
     read_backs: tuple[Any, ...] = ()
+    notes: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -105,7 +110,9 @@ def _write_table(data: Dataset, target: Target, sparse: bool | None) -> Conversi
         write_arff(data, target, sparse=sparse)
     else:
         write_table(data, target)
-    return Conversion("a table", f"{plural(len(data), 'row')} of {plural(len(data.attributes), 'attribute')}")
+    written = f"{plural(len(data), 'row')} of {plural(len(data.attributes), 'attribute')}"
+    is_trap = sparse and (data.schema.label_counts == 1).any()
+    return Conversion("a table", written, notes=(_SPARSE_ONE_LABEL,) * bool(is_trap))
 
 
 def _write_baskets(

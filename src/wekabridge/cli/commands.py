@@ -113,6 +113,7 @@ def convert(given: Namespace) -> int:
     done = wb.convert(_data(given), given.output, **_picked(given, "to_layout", "sparse", "verify"), **_reading(given))
     say(f"Read {given.data} as {done.read}")
     say(f"Wrote {done.written} to {given.output}")
+    output.say_notes(done.notes)
     for read_back in done.read_backs:
         print(read_back)
     return 0 if done.ok else DISCREPANCY

@@ -55,8 +55,8 @@ class CheckReport:
     claimed: Mapping[str, Array]
     numbers: Array
     agrees: Array  # for each rule, whether every value of it does
-    findings: tuple[Finding, ...]
-    notes: tuple[str, ...]
+    findings: list[Finding]
+    notes: list[str]
     tool: str
     settings: str  # what the list was checked for completeness under; empty if it was not
     complete: bool | None  # None when completeness was not checked

@@ -98,7 +98,7 @@ def check_rules(claim: Claim, source: Source, expect: Callable[[], Rules] | None
         )
         findings, notes, complete, missing = findings + gaps, [], not gaps, expected.take(found.missing)
     return CheckReport(
-        checked.rules, claim.values, checked.numbers, checked.agrees, tuple(findings), tuple(notes),
+        checked.rules, claim.values, checked.numbers, checked.agrees, findings, notes,
         claim.tool, settings if expect else "", complete, missing,
     )  # fmt: skip
 

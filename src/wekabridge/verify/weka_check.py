@@ -81,7 +81,7 @@ def check_run(run: WekaRun, expectation: Expectation) -> CheckReport:
         pairs = zip(run.text.splitlines()[::-1], weka_text(replay).splitlines()[::-1], strict=False)
         found, expected = next((pair for pair in pairs if pair[0] != pair[1]), ("", ""))
         if found.isascii() or not expected.isascii():  # some locales print other digits and signs
-            return replace(report, findings=(Finding(None, "printed line", found, expected, OTHER_DATA),))
+            return replace(report, findings=[Finding(None, "printed line", found, expected, OTHER_DATA)])
     return report
 
 
@@ -94,7 +94,7 @@ def check_paste(paste: Paste, expectation: Expectation) -> CheckReport:
     if not paste.rules and not findings:
         agreed = " With these options Weka does find none." * bool(report.complete)
         raise InputError(f"the text holds no rule, so nothing could be verified.{agreed}")
-    return replace(report, findings=tuple(findings))
+    return replace(report, findings=findings)
 
 
 def _check(claim: Claim, expectation: Expectation, miner: Options, shown: int, notes: Sequence[str]) -> CheckReport:
@@ -124,7 +124,7 @@ def _check(claim: Claim, expectation: Expectation, miner: Options, shown: int, n
     remarks += expectation.notes if complete is not False else []
     settings = f"{miner.class_name.rpartition('.')[2]}, {str(miner) or 'default options'}" if options else ""
     return CheckReport(
-        checked.rules, claim.values, checked.numbers, checked.agrees, tuple(findings), tuple(remarks),
+        checked.rules, claim.values, checked.numbers, checked.agrees, findings, remarks,
         "Weka", settings, complete, missing,
     )  # fmt: skip
 
@@ -211,10 +211,7 @@ def _text_findings(paste: Paste, report: CheckReport, expectation: Expectation) 
 
 def with_filter_remarks(report: CheckReport, original: Dataset, filter_spec: str) -> CheckReport:
     """The rules hold in the filtered table. If the filter invented values, say what that changed."""
-    notes = (
-        f"The rules were checked against the table that Weka's filter made ({filter_spec}).",
-        *report.notes,
-    )
+    notes = [f"The rules were checked against the table that Weka's filter made ({filter_spec}).", *report.notes]
     vocabulary = label_vocabulary(original.attributes)
     if _IMPUTING_FILTER not in filter_spec or (report.rules.vocabulary.ids_in(vocabulary) < 0).any():
         return replace(report, notes=notes)
@@ -225,7 +222,7 @@ def with_filter_remarks(report: CheckReport, original: Dataset, filter_spec: str
         f"the filter {_IMPUTING_FILTER} filled in missing cells, and Weka counted those as if they had been observed"
     )
     if "MultiFilter" not in filter_spec or filter_spec.count("-F") > 1:  # the user chose it
-        return replace(report, notes=notes + (f"In {len(changed)} of the rules, {cause}.",) * bool(len(changed)))
+        return replace(report, notes=notes + [f"In {len(changed)} of the rules, {cause}."] * bool(len(changed)))
     cause += "; it is what a FilteredAssociator uses unless given -F"
     findings = rule_findings(
         rules,
@@ -233,4 +230,4 @@ def with_filter_remarks(report: CheckReport, original: Dataset, filter_spec: str
         changed,
         lambda row: ("count", int(rules.counts[row]), int(real.counts[row]), cause),
     )
-    return replace(report, notes=notes, findings=(*report.findings, *findings))
+    return replace(report, notes=notes, findings=report.findings + findings)

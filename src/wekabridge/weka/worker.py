@@ -104,11 +104,11 @@ def _checked_heap(heap: str | None) -> str | None:
 
 
 def ensure_started(heap: str | None = None) -> _Worker:
-    """Returns at once; the JVM boots while the caller reads its data. Without `heap`, any worker will do."""
+    """Returns at once; the JVM boots while the caller reads its data. Another heap size needs a new worker."""
     global _current
     heap = _checked_heap(heap)
     with _lock:
-        if _current is not None and (_current.process.poll() is not None or heap not in (None, _current.heap)):
+        if _current is not None and (_current.process.poll() is not None or _current.heap != (heap or "")):
             close_weka()
         _current = _current or _Worker(heap or "")
         return _current

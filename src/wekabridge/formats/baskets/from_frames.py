@@ -29,13 +29,12 @@ def natural_of_frame(frame: Any, reading: Reading, tables_too: bool, name: str =
     """A table of attributes as a Dataset, if `tables_too`, and any other layout as Transactions."""
     if not frame.shape[1]:
         raise InputError("the frame has no columns.")
-    declared = frame.attrs.get("arff", {})
-    if declared:  # it came from a Dataset, and is read as one
-        return natural_of_dataset(Dataset.from_pandas(frame), reading, tables_too)
     if replace(reading, layout=reading.layout or "onehot") == Reading(layout="onehot"):
         flags = _flag_transactions(frame)
         if flags is not None:
             return replace(flags, ids=row_labels(frame))
+    if "arff" in frame.attrs:  # it came from a Dataset, and is read as one
+        return natural_of_dataset(Dataset.from_pandas(frame), reading, tables_too)
     table = table_of_frame(frame, reading)
     resolved = resolve_declared(table, reading)
     if tables_too and (is_attribute_table(table, reading, resolved) or _is_declared_table(table, reading, resolved)):
