@@ -50,6 +50,19 @@ def test_top_takes_the_most_frequent_and_then_the_smallest(seed, kind):
     )[:k]
 
 
+@pytest.mark.parametrize(("width", "min_size"), [(26, 1), (70, 1), (26, 3)])
+@pytest.mark.parametrize("kind", KINDS)
+def test_many_dense_baskets_agree_with_their_distinct_ones(kind, width, min_size):
+    rng = random.Random(width)
+    distinct = [[at for at in range(width) if rng.random() < (1 - at / 25 if at < 8 else 0.3)] for _ in range(300)]
+    many = distinct * 40
+    rng.shuffle(many)
+    few = counted(wb.mine_itemsets(distinct, min_count=40, kind=kind, min_size=min_size))
+    found = wb.mine_itemsets(many, min_count=1600, kind=kind, min_size=min_size)
+    assert counted(found) == {items: 40 * count for items, count in few.items()} != {}
+    assert all(brute_force.count(distinct, items) == few[items] for items in list(few)[::50])
+
+
 def test_eight_baskets():
     expected = {"m": 5, "c": 5, "b": 6, "j": 4, "mb": 4, "bc": 4, "cj": 3}
     assert counted(wb.mine_itemsets("arff/eight_baskets.arff", min_count=3)) == {

@@ -14,7 +14,7 @@ from wekabridge.runtime.kernels import Array, kernel
 
 DONE, PAUSED, NEED_NODES = range(3)
 UNKNOWN, WANTED = -1, -2
-EITHER_SIDE, ANTECEDENT_ONLY, CONSEQUENT_ONLY = range(3)  # both bits set: on neither side
+ANTECEDENT_ONLY, CONSEQUENT_ONLY = 1, 2  # both bits set: on neither side
 # The state: the itemset in hand, the depth within it, the index's size and the rules written.
 ROW, LEVEL, NODES, FILLED = range(4)
 # A level of the stack: the next position to try, and the two sides' nodes for the items before it.

@@ -10,26 +10,15 @@ import numpy as np
 
 from wekabridge.mining import search_kernel as core
 from wekabridge.mining.requests import KINDS, Budget, Request, ranked_items
-from wekabridge.model.ragged import Ragged, frozen, offsets
+from wekabridge.mining.root import Root, build_root
+from wekabridge.model.ragged import Ragged, offsets
 from wekabridge.model.vocabulary import inverse
-from wekabridge.runtime.intrinsics import LANES
-from wekabridge.runtime.kernels import Array, aligned_empty, grown
+from wekabridge.runtime.intrinsics import copy_vector
+from wekabridge.runtime.kernels import Array, aligned_empty, grown, kernel
 from wekabridge.runtime.threads import map_all, progress, spans, thread_count
 
 TASKS_PER_THREAD = 24
 TASK_ENTRIES, DENSE_TASK_ENTRIES = 5_000, 1_000  # a smaller task costs more to hand over than to do
-
-
-@dataclass(frozen=True)
-class _Root:
-    """The first frame: the frequent items, with their baskets as rows or as bitsets."""
-
-    rows: Ragged
-    holders: Ragged
-    bits: Array
-    words: int
-    counts: Array
-    baskets: int
 
 
 @dataclass(frozen=True)
@@ -44,13 +33,13 @@ def search(rows: Ragged, frequencies: Array, request: Request) -> tuple[Ragged, 
     item_of_rank = ranked_items(frequencies, request.min_count)
     if not len(item_of_rank):
         return Ragged.from_lists([]), np.zeros(0, np.int64)
-    root = _build_root(rows, inverse(item_of_rank, len(frequencies)), frequencies[item_of_rank])
+    root = build_root(rows, inverse(item_of_rank, len(frequencies)), frequencies[item_of_rank], request.kind)
     trees = _explored(root, request)
     del root  # before the result takes its memory
     return _spelled(trees, item_of_rank)
 
 
-def _explored(root: _Root, request: Request) -> list[_Tree]:
+def _explored(root: Root, request: Request) -> list[_Tree]:
     budget, workspaces = Budget(request), threading.local()
 
     def explore(span: tuple[int, int]) -> _Tree:
@@ -69,25 +58,7 @@ def _explored(root: _Root, request: Request) -> list[_Tree]:
         budget.cancelled = True
 
 
-def _build_root(rows: Ragged, rank_of: Array, counts: Array) -> _Root:
-    size, empty = len(counts), Ragged.from_lists([])
-    if getattr(core.prefers_bits, "py_func", core.prefers_bits)(len(rows), size, int(counts.sum())):
-        words = -(-len(rows) // (64 * LANES)) * LANES
-        bits = aligned_empty(size * words, np.int64)
-        bits.reshape(size, words)[:, -LANES:] = 0
-        slot_of = np.where(rank_of < 0, size, rank_of).astype(np.int32)
-        map_all(
-            lambda span: core.fill_bitsets(
-                rows.indptr, rows.indices, slot_of, *span, np.zeros(size + 1, np.int64), bits
-            ),
-            spans(len(rows), len(rows.indices) // 2, step=64 * LANES),
-        )
-        return _Root(empty, empty, frozen(bits, np.int64), words, counts, len(rows))
-    ranked = rows.as_sets(rank_of)
-    return _Root(ranked, ranked.transposed(size), frozen([], np.int64), 0, counts, len(rows))
-
-
-def _tasks(root: _Root) -> list[tuple[int, int]]:
+def _tasks(root: Root) -> list[tuple[int, int]]:
     """Runs of ranks. In dense data one item can head much of the search, so the runs are short."""
     counts, entries = root.counts, int(root.counts.sum())
     dense = entries > len(counts) * root.baskets // 5
@@ -100,7 +71,7 @@ def _tasks(root: _Root) -> list[tuple[int, int]]:
 class _Workspace:
     """One thread's stack and output, grown whenever the kernel asks."""
 
-    def __init__(self, root: _Root, request: Request, budget: Budget) -> None:
+    def __init__(self, root: Root, request: Request, budget: Budget) -> None:
         size = len(root.counts)
         homes = np.arange(size + 1) * root.words if root.words else root.holders.indptr
         self.root, self.budget = root, budget
@@ -133,7 +104,7 @@ class _Workspace:
         while status != core.DONE and not self.budget.cancelled:
             frames, *stacks = arenas.values()
             status = core.search(
-                root.rows.indptr, root.rows.indices, root.holders.indices, root.bits,
+                root.rows.indptr, root.rows.indices, root.holders.indices, root.bits, root.reach,
                 *self.settings, state, frames, *self.scratch, *stacks,
             )  # fmt: skip
             if status == core.TOO_MANY:
@@ -164,7 +135,31 @@ def _spelled(trees: list[_Tree], item_of_rank: Array) -> tuple[Ragged, Array]:
         path = np.zeros(len(item_of_rank) + 16, np.int32)
         for at in range(*span):
             ends, own_items = indptr[rows[at] + 1 :], items[: starts[at + 1]]
-            core.spell_tree(trees[at].nodes, item_of_rank, path, starts[at], ends, own_items, counts[rows[at] :])
+            _spell_tree(trees[at].nodes, item_of_rank, path, starts[at], ends, own_items, counts[rows[at] :])
 
     map_all(spell, spans(len(trees), starts[-1], grain=400_000))
     return Ragged(indptr, items), counts
+
+
+@kernel
+def _spell_tree(
+    tree: Array, item_of_rank: Array, path: Array, at: int, ends: Array, items: Array, counts: Array
+) -> None:
+    """Write each itemset of a tree out in full, from `items[at]` on."""
+    row = 0
+    for node in range(0, len(tree), 3):
+        depth, count = tree[np.uint64(node + 1)], tree[np.uint64(node + 2)]
+        path[np.uint32(depth - 1)] = item_of_rank[np.uint32(tree[np.uint64(node)])]
+        if count:
+            if at + depth + 16 <= len(items):
+                # Whole vectors are quicker than exact lengths; the next row overwrites the excess.
+                copy_vector(items, at, path, 0)
+                for done in range(16, depth, 16):
+                    copy_vector(items, at + done, path, done)
+            else:
+                for done in range(depth):
+                    items[at + done] = path[done]
+            at += depth
+            ends[np.uint64(row)] = at
+            counts[np.uint64(row)] = count
+            row += 1

@@ -18,9 +18,9 @@ from wekabridge.model.ragged import shell_sort
 from wekabridge.runtime.intrinsics import (
     LANES,
     bit,
-    copy_vector,
     count_common,
     intersect,
+    intersect_counting_lost,
     lies_within,
     prefetch,
 )
@@ -199,7 +199,7 @@ def _is_shut(source: Array, longs: Array, homes: int, chosen: int, size: int, wo
 
 @helper
 def _intersect_items(
-    frame: Array, kind: int, copying: bool, min_count: int, source: Array, at_root: bool,
+    frame: Array, kind: int, copying: bool, min_count: int, source: Array, at_root: bool, reach: Array,
     longs: Array, bits: Array, stamp: int, tally: Array, found: Array, home_of: Array,
 ) -> int:  # fmt: skip
     """What `_tally_rows` does, for a frame of bitsets. Returns -1 when the branch yields nothing."""
@@ -215,10 +215,10 @@ def _intersect_items(
         home_of[np.uint64(other)] = top + other * words
         if copying and longs[np.uint64(counts + other)] == frame[SUPPORT]:
             count = support
-        elif kind == FREQUENT and chosen == 1:  # a leaf, whose baskets nobody asks for
-            count = count_common(source, home, other_home, words)
         else:
-            count = intersect(bits, top + other * words, source, home, other_home, words)
+            # Later it meets only commoner items, so its bitset is needed no further than its own reach.
+            width = min(words, reach[np.uint64(longs[np.uint64(frame[ITEMS_AT] + other)])])
+            count = support - intersect_counting_lost(bits, top + other * words, source, home, other_home, width)
         tally[np.uint64(other)], found[np.uint64(kept)] = stamp + count, other
         kept += count >= min_count
         growing |= (count >= min_count) & (count < support)
@@ -267,7 +267,7 @@ def _lacks(state: Array, array: Array, needed: int) -> bool:
 
 @kernel
 def search(
-    root_starts: Array, root_items: Array, root_holders: Array, root_bits: Array,
+    root_starts: Array, root_items: Array, root_holders: Array, root_bits: Array, reach: Array,
     kind: int, min_count: int, min_size: int, max_size: int, most_doublings: int,
     state: Array, frames: Array, path: Array, tally: Array, found: Array, local: Array, home_of: Array,
     longs: Array, ints: Array, bits: Array, out: Array,
@@ -320,7 +320,7 @@ def search(
         if words:
             source = root_bits if depth == 0 else bits
             kept = _intersect_items(
-                frame, kind, copying, min_count, source, depth == 0, longs, bits, stamp, tally, found, home_of
+                frame, kind, copying, min_count, source, depth == 0, reach, longs, bits, stamp, tally, found, home_of
             )
             work += below * words // 4 + 8
         else:
@@ -397,44 +397,3 @@ def search(
             _emit(out, state, path, length + candidates, count)
         state[DEPTH] += count == 0
     return PAUSED
-
-
-@kernel
-def spell_tree(
-    tree: Array, item_of_rank: Array, path: Array, at: int, ends: Array, items: Array, counts: Array
-) -> None:
-    """Write each itemset of a tree out in full, from `items[at]` on."""
-    row = 0
-    for node in range(0, len(tree), 3):
-        depth, count = tree[np.uint64(node + 1)], tree[np.uint64(node + 2)]
-        path[np.uint32(depth - 1)] = item_of_rank[np.uint32(tree[np.uint64(node)])]
-        if count:
-            if at + depth + 16 <= len(items):
-                # Whole vectors are quicker than exact lengths; the next row overwrites the excess.
-                copy_vector(items, at, path, 0)
-                for done in range(16, depth, 16):
-                    copy_vector(items, at + done, path, done)
-            else:
-                for done in range(depth):
-                    items[at + done] = path[done]
-            at += depth
-            ends[np.uint64(row)] = at
-            counts[np.uint64(row)] = count
-            row += 1
-
-
-@kernel
-def fill_bitsets(
-    indptr: Array, indices: Array, slot_of: Array, first: int, last: int, word_of: Array, bits: Array
-) -> None:
-    """Bitsets over all baskets, `len(word_of) - 1` of them. Items with the last slot are left out."""
-    slots = len(word_of) - 1
-    words = len(bits) // slots
-    for block in range(first, last, 64):
-        for row in range(block, min(block + 64, last)):
-            mask = bit(row)
-            for position in range(indptr[row], indptr[row + 1]):
-                word_of[np.uint32(slot_of[np.uint32(indices[np.uint64(position)])])] |= mask
-        for slot in range(slots):
-            bits[np.uint64(slot * words + (block >> 6))] = word_of[slot]
-            word_of[slot] = 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -58,13 +59,16 @@ def _load_vector(builder: Any, bits: Any, start: Any, word: Any) -> Any:
     return builder.load(_address(builder, bits, builder.add(start, word), _VECTOR), align=8)
 
 
-def _emit_intersect(builder: Any, out: Any, at: Any, bits: Any, first: Any, second: Any, words: Any) -> Any:
+def _emit_intersect(
+    builder: Any, out: Any, at: Any, bits: Any, first: Any, second: Any, words: Any, lost: bool = False
+) -> Any:
     total = cgutils.alloca_once_value(builder, ir.Constant(_VECTOR, [0] * LANES))
     with cgutils.for_range_slice(builder, _I64(0), words, _I64(LANES)) as (word, _):
-        both = builder.and_(_load_vector(builder, bits, first, word), _load_vector(builder, bits, second, word))
+        own = _load_vector(builder, bits, first, word)
+        both = builder.and_(own, _load_vector(builder, bits, second, word))
         if out is not None:
             builder.store(both, _address(builder, out, builder.add(at, word), _VECTOR), align=8)
-        ones = _call(builder, f"llvm.ctpop.v{LANES}i64", _VECTOR, both)
+        ones = _call(builder, f"llvm.ctpop.v{LANES}i64", _VECTOR, builder.xor(own, both) if lost else both)
         builder.store(builder.add(builder.load(total), ones), total)
     return _call(builder, f"llvm.vector.reduce.add.v{LANES}i64", _I64, builder.load(total))
 
@@ -74,6 +78,12 @@ def intersect(out: Array, at: int, bits: Array, first: int, second: int, words: 
     """Write the AND of two bitsets to `out[at:]` and count its ones."""
     out[at : at + words] = bits[first : first + words] & bits[second : second + words]
     return count_common(out, at, at, words)
+
+
+@_lowered_by(partial(_emit_intersect, lost=True))
+def intersect_counting_lost(out: Array, at: int, bits: Array, first: int, second: int, words: int) -> int:
+    """The same, but count the ones of the first bitset that the AND loses."""
+    return count_common(bits, first, first, words) - intersect(out, at, bits, first, second, words)
 
 
 @_lowered_by(lambda builder, *arguments: _emit_intersect(builder, None, None, *arguments))
