@@ -57,3 +57,10 @@ def test_a_file_that_only_we_can_read_is_rewritten_for_weka(saved):
     keel = "@relation r\n@attribute a {x}\n@attribute b {y}\n@inputs a\n@outputs b\n@data\nx,y\n"
     report = wb.check(saved(keel, "keel.dat"))
     assert (report.ok, len(report.rules), "rewritten" in report.notes[0]) == (True, 2, True)
+
+
+@pytest.mark.parametrize("engine", ["java", "native"])
+def test_dropping_every_column_is_refused(saved, engine):
+    empty = saved("@relation r\n@attribute a {x,y}\n@attribute b {x,y}\n@data\n?,?\n")
+    with pytest.raises(wb.InputError, match="-R leaves no column"):
+        wb.run_weka(empty, "-R", engine=engine)

@@ -13,6 +13,8 @@ from wekabridge.errors import InputError, WekabridgeError, import_extra, require
 from wekabridge.runtime.threads import progress, using_threads
 
 CONNECT_SECONDS = 15
+# Ctrl-C is the client's to answer; it then closes the workers.
+_IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"
 
 
 @contextmanager
@@ -35,10 +37,16 @@ def connected(given: Any) -> Iterator[Any]:
     count = require_whole("workers", given)
     # Without a dashboard Dask still opens an HTTP port, on every interface unless told otherwise.
     cluster = distributed.LocalCluster(
-        n_workers=count, threads_per_worker=1, host="127.0.0.1", silence_logs=logging.CRITICAL,
-        dashboard_address="127.0.0.1:0", worker_dashboard_address="127.0.0.1:0", scheduler_kwargs={"dashboard": False},
+        n_workers=count,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        silence_logs=logging.CRITICAL,
+        preload=[_IGNORE_CTRL_C],
+        dashboard_address="127.0.0.1:0",
+        worker_dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
         memory_limit=psutil.virtual_memory().total // max(count, min(2, os.cpu_count() or 1)),
-    )  # fmt: skip
+    )
     with cluster, distributed.Client(cluster, set_as_default=False) as client:
         yield client
 

@@ -43,6 +43,8 @@ def require_minable(data: Dataset, options: Options) -> None:
         )
     if not len(data):
         raise InputError("the data has no rows, so there is nothing to mine.")
+    if options.drop_missing_columns and not any((data.column(at) >= 0).any() for at in range(data.schema.width)):
+        raise InputError("every cell is missing, so -R leaves no column to mine. Check the file, or leave -R out.")
     if data.weights is not None or any(attribute.weight != 1 for attribute in data.attributes):
         raise InputError(
             'Weka\'s miners refuse weights. Pass `weights="repeat"` to repeat rows, or `weights="ignore"`.'

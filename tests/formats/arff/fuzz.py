@@ -10,13 +10,12 @@ kernels, with bounds checks, from the corpus that the first one grew.
 import io
 import os
 import sys
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import atheris
 
-with atheris.instrument_imports(
-    include=["wekabridge"], exclude=[] if os.environ.get("NUMBA_DISABLE_JIT") else ["wekabridge"]
-):
+# Numba cannot compile instrumented code.
+with atheris.instrument_imports(include=["wekabridge"]) if os.environ.get("NUMBA_DISABLE_JIT") else nullcontext():
     import wekabridge as wb
     import wekabridge.api.files
 
