@@ -68,13 +68,19 @@ def isolated(prepare, patience=None):
         process.join()
 
 
-def race(ours, peers, *, patience=300):
-    """Timings by name. A peer is stopped once it is twice as slow as the best so far, and 0.3 s more."""
+def race(ours, peers, *, patience=300, differing=None):
+    """Timings by name. A peer is stopped once it is twice as slow as the best so far, and 0.3 s more.
+
+    A peer with another result ends the run, unless there is a `differing` dictionary to note it in.
+    """
     timings = {OURS: isolated(ours)}
     for name, prepare in peers.items():
         if timing := isolated(prepare, patience):
             if timing.digest != timings[OURS].digest:
-                sys.exit(f"{name} gives another result: {timing.digest} against {timings[OURS].digest}")
+                if differing is None:
+                    sys.exit(f"{name} gives another result: {timing.digest} against {timings[OURS].digest}")
+                differing[name] = timing.digest
+                continue
             timings[name], patience = timing, min(patience, 2 * timing.seconds + 0.3)
     return timings
 

@@ -46,17 +46,20 @@ def tables():
         "From a frame, to rusket",
     )
     memory = Table("Data", "Count", "Kind", "Peak", "Leanest peer", "Ratio", "Two threads, to one")
+    disputes = Table("Data", "Count", "Kind", "Itemsets, by us and pyfim", "Left out for another result")
     ratios = {"file": [], "lists": [], "frame": []}
     warm()
     for name, path, count in cases():
         height = len(wb.read_transactions(path))
         for kind in KINDS:
             ours = partial(wb.mine_itemsets, min_count=count, kind=kind), peers.digest_itemsets
-            miners = peers.miners(kind, count, height)
+            miners, differing = peers.miners(kind, count, height), {}
             timings = race(
                 partial(from_file, path, lambda path: path, *ours),
                 {label: partial(from_file, path, *each) for label, each in miners.items()},
+                differing=differing,
             )
+            assert "pyfim fpgrowth" in timings, "pyfim must confirm our result"
             value, cells = versus(timings, 2)
             ratios["file"].append(value)
             for form, load in (("lists", peers.load_lists), ("frame", peers.load_frame)):
@@ -69,15 +72,20 @@ def tables():
                     partial(from_memory, path, load, *ours),
                     {label: partial(from_memory, path, *miners[label]) for label in own},
                     patience=20,
+                    differing=differing,
                 )
                 ratios[form] += [versus(in_memory, 1)[0]] if len(in_memory) > 1 else []
-                cells.append(ratio(ratios[form][-1], 1) if len(in_memory) > 1 else "over 20 s" if own else "")
+                absence = "" if not own else "another result" if own[0] in differing else "over 20 s"
+                cells.append(ratio(ratios[form][-1], 1) if len(in_memory) > 1 else absence)
             files.add(name, f"{count:,}", kind, f"{timings[OURS].digest[0]:,}", *cells)
+            if differing:
+                others = ", ".join(f"{label}: {digest[0]:,}" for label, digest in differing.items())
+                disputes.add(name, f"{count:,}", kind, f"{timings[OURS].digest[0]:,}", others)
             if timings[OURS].digest[0] > 100_000 or height > 100_000:
                 _add_memory(memory, (name, f"{count:,}", kind), timings, path, ours[0])
     means = [ratio(geometric_mean(ratios[form]), target) for form, target in (("file", 4), ("lists", 2), ("frame", 2))]
     files.add("**Geometric mean**", "", "", "", "", "", *means)
-    return str(files), str(memory)
+    return str(files), str(memory), str(disputes)
 
 
 def _add_memory(table, case, timings, path, mine):
