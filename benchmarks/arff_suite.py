@@ -14,7 +14,7 @@ from sklearn.preprocessing import MultiLabelBinarizer
 import arff
 import wekabridge as wb
 from benchmarks import generated
-from benchmarks.harness import SCRATCH, Table, data, duration, isolated, race, ratio, timed, versus
+from benchmarks.harness import SCRATCH, Table, data, duration, front_runners, isolated, race, ratio, timed, versus
 from wekabridge.weka import server
 
 OUT = SCRATCH / "written.arff"
@@ -110,14 +110,18 @@ def _held_mb(table):
 
 def _arff_table():
     rows = Table("ARFF", "Read", "Fastest peer", "Ratio", "Memory beyond the result", "Write", "Faster peer", "Ratio")
-    for megabytes in (40, 400):
-        for kind in ("nominal", "numeric", "sparse", "strings"):
+    for kind in ("nominal", "numeric", "sparse", "strings"):
+        reading = writing = None
+        for megabytes in (40, 400):
             path, sparse = generated.arff_file(kind, megabytes), kind == "sparse"
             readers = {"Weka": partial(_weka, path), "liac-arff": partial(_liac, path, sparse)}
             readers |= {"scipy": partial(_scipy, path)} if kind in ("nominal", "numeric") else {}
+            writers = {"Weka": partial(_weka_writer, path), "liac-arff": partial(_liac_writer, path, sparse)}
+            if reading:
+                readers = {name: readers[name] for name in front_runners(reading)}
+                writers = {name: writers[name] for name in front_runners(writing)}
             reading = race(lambda path=path: (partial(wb.read_arff, path), _digest), readers)
             held = isolated(lambda path=path: (partial(wb.read_arff, path), _held_mb))
-            writers = {"Weka": partial(_weka_writer, path), "liac-arff": partial(_liac_writer, path, sparse)}
             writing = race(lambda path=path: (partial(wb.write_arff, wb.read_arff(path), OUT), _written), writers)
             extra = ratio(max(held.peak_mb - held.digest, 0) / (megabytes / 1.048576), 2, at_most=True) + " the file"
             rows.add(

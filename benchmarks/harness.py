@@ -89,6 +89,12 @@ def fastest_peer(timings):
     return min((name for name in timings if name != OURS), key=lambda name: timings[name].seconds)
 
 
+def front_runners(timings):
+    """The peers that are worth their time on a far larger input of the same shape."""
+    best = timings[fastest_peer(timings)].seconds
+    return [name for name in timings if name != OURS and timings[name].seconds <= 1.25 * best]
+
+
 def duration(seconds):
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import wekabridge as wb
 from benchmarks import generated, peers
-from benchmarks.harness import OURS, Table, data, duration, geometric_mean, isolated, race, ratio, versus
+from benchmarks.harness import OURS, Table, data, duration, front_runners, geometric_mean, isolated, race, ratio, versus
 
 KINDS = ("frequent", "closed", "maximal")
 
@@ -48,18 +48,23 @@ def tables():
     memory = Table("Data", "Count", "Kind", "Peak", "Leanest peer", "Ratio", "Two threads, to one")
     disputes = Table("Data", "Count", "Kind", "Itemsets, by us and pyfim", "Left out for another result")
     ratios = {"file": [], "lists": [], "frame": []}
+    best_on_sparse = {}
     warm()
     for name, path, count in cases():
         height = len(wb.read_transactions(path))
         for kind in KINDS:
             ours = partial(wb.mine_itemsets, min_count=count, kind=kind), peers.digest_itemsets
             miners, differing = peers.miners(kind, count, height), {}
+            if height > 1_000_000:
+                miners = {label: miners[label] for label in ("pyfim fpgrowth", *best_on_sparse[kind])}
             timings = race(
                 partial(from_file, path, lambda path: path, *ours),
                 {label: partial(from_file, path, *each) for label, each in miners.items()},
                 differing=differing,
             )
             assert "pyfim fpgrowth" in timings, "pyfim must confirm our result"
+            if name == "T10I4D100K":
+                best_on_sparse.setdefault(kind, front_runners(timings))
             value, cells = versus(timings, 2)
             ratios["file"].append(value)
             for form, load in (("lists", peers.load_lists), ("frame", peers.load_frame)):

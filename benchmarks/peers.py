@@ -103,9 +103,16 @@ def by_support(algorithm, count, height):
         options = {} if names is None else {"item_names": names}
         return algorithm(data, min_support=(count - 0.5) / height, use_colnames=True, **options)
 
-    return mine, lambda frame: digest_sets(
-        frame["itemsets"].tolist(), np.rint(frame["support"].to_numpy(float) * height)
-    )
+    def digest(frame):
+        counts = np.rint(frame["support"].to_numpy(float) * height)
+        if not isinstance(frame["itemsets"].dtype, pd.ArrowDtype):
+            return digest_sets(frame["itemsets"].tolist(), counts)
+        sets = pa.chunked_array(frame["itemsets"].array.__arrow_array__()).combine_chunks()
+        coded = sets.flatten().dictionary_encode()
+        weights = _weights(coded.dictionary.to_pylist())[coded.indices.to_numpy()]
+        return _digest(pc.list_value_length(sets).to_numpy(), weights, counts)
+
+    return mine, digest
 
 
 def apriori(count, height):
