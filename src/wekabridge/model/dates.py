@@ -104,7 +104,7 @@ def parse_dates(texts: Texts, pattern: str) -> Array:
             fields["z" if letter in _ZONE_LETTERS else letter] = np.where(column > _INVALID, column, 1)
     months = np.broadcast_to((fields["y"] - 1970) * 12 + fields["M"] - 1, len(texts)).astype("datetime64[M]")
     start = months.astype("datetime64[Y]") if "D" in fields else months
-    days = start.astype("datetime64[D]") + (fields.get("D", fields["d"]) - 1)
+    days = start.astype("datetime64[D]") + np.asarray(fields.get("D", fields["d"]) - 1).astype("timedelta64[D]")
     valid &= days.astype(start.dtype) == start
     half_day_hour = fields.get("h", fields.get("K", 0)) % 12 + 12 * (fields["a"] - 1)
     minutes = fields.get("H", fields.get("k", half_day_hour)) % 24 * 60 + fields["m"] - fields["z"]
