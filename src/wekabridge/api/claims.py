@@ -70,6 +70,14 @@ def table_for_weka(data: Any, options: Mapping[str, Any], settings: Options | No
     return WekaTable(table, text if table is data else None, declared)
 
 
+def prepare_run(
+    data: Any, reading: dict[str, Any], settings: Options, presence_only: bool
+) -> tuple[WekaTable, Options]:
+    """The table that Weka is given, and the options that it is run with."""
+    table = table_for_weka(data, reading, settings)
+    return table, runs.with_presence_only(settings, table.data) if presence_only else settings
+
+
 @dataclass
 class Checker:
     data: Any
@@ -106,9 +114,7 @@ class Checker:
         return parse_options(self.options or "", self.algorithm or APRIORI)
 
     def _run_and_check(self) -> CheckReport:
-        settings = self._settings()
-        table = table_for_weka(self.data, self.reading, settings)
-        settings = runs.with_presence_only(settings, table.data) if self.presence_only else settings
+        table, settings = prepare_run(self.data, self.reading, self._settings(), self.presence_only)
         expectation = Expectation(table.data, settings)
         meanwhile = None if settings.filter else lambda: expectation.notes
         run = runs.run_in_java(table.data, settings, table.text, meanwhile=meanwhile, **self.job)

@@ -51,11 +51,10 @@ def run_weka(
     settings = parse_options(options, algorithm)
     if engine == "java":
         worker.ensure_started(heap)
-    from wekabridge.api.claims import table_for_weka
+    from wekabridge.api.claims import prepare_run
     from wekabridge.weka import runs
 
-    table = table_for_weka(data, reading, settings)
-    settings = runs.with_presence_only(settings, table.data) if presence_only else settings
+    table, settings = prepare_run(data, reading, settings, presence_only)
     if engine == "native":
         return runs.run_natively(table.data, settings)
     return runs.run_in_java(table.data, settings, table.text, heap=heap, timeout=timeout)
