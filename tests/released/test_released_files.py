@@ -1,0 +1,60 @@
+"""Whatever a released version wrote opens whole, with no options."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import wekabridge as wb
+from tests.results import as_sets
+
+FOLDER = Path(__file__).parent / "0.1.0"
+EXPECTED = json.loads((FOLDER / "expected.json").read_text("utf-8"))
+
+
+def files(pattern):
+    return pytest.mark.parametrize("path", sorted(FOLDER.glob(pattern)), ids=lambda path: path.name)
+
+
+@files("baskets_*")
+def test_baskets(path):
+    assert as_sets(wb.read_transactions(path)) == as_sets(EXPECTED["baskets_*"])
+
+
+@files("itemsets.*")
+def test_itemsets(path):
+    itemsets = wb.read_results(path)
+    assert [[sorted(each.items), each.count] for each in itemsets] == EXPECTED["itemsets.*"]
+    assert (itemsets.kind, itemsets.n) == ("closed", 6)
+
+
+@pytest.mark.parametrize("pattern", ["rules.*", "rules_with_p_values.*", "weka_run.*"])
+def test_rules(pattern):
+    for path in FOLDER.glob(pattern):
+        rules = wb.read_results(path)
+        found = [
+            [sorted(rule.antecedent), sorted(rule.consequent), rule.count, rule.antecedent_count, rule.consequent_count]
+            for rule in rules
+        ]
+        assert [[*rule, rules.n] for rule in found] == EXPECTED[pattern], path.name
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "first"),
+    [
+        ("rules_with_p_values.csv", "p_value", 0.5),
+        ("weka_run.csv", "reported_conviction", 0.625),
+        ("weka_run.parquet", "reported_conviction", 0.625),
+    ],
+)
+def test_further_columns_are_kept(name, column, first):
+    assert wb.read_results(FOLDER / name).annotations[column][0] == pytest.approx(first)
+
+
+def test_tables():
+    assert wb.read_table(FOLDER / "table.parquet") == wb.read_arff(FOLDER / "table.arff")
+
+
+def test_no_sample_is_left_untested():
+    covered = {path for pattern in [*EXPECTED, "table.arff", "expected.json"] for path in FOLDER.glob(pattern)}
+    assert covered == set(FOLDER.iterdir())
