@@ -12,7 +12,7 @@ BRUTE_FORCE_TESTS = [
     "tests/model/test_transactions.py",
     "tests/analysis/test_similarity.py",
     "tests/formats/arff/test_reading.py",
-    "tests/formats/baskets/test_layouts.py",
+    "tests/reading/test_layouts.py",
     "-k",
     "brute_force and not sparse_data or sparse_data and 3-10 or specified_case or evident or p_values",
 ]

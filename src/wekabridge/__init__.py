@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from wekabridge.api.reports import write_report
     from wekabridge.api.weka import check, run_weka, to_instances, verify_arff
     from wekabridge.errors import (
+        AmbiguousError,
         InputError,
         LimitError,
         MissingExtraError,
@@ -49,12 +50,14 @@ if TYPE_CHECKING:
     from wekabridge.model.itemsets import Itemsets
     from wekabridge.model.rules import Rules
     from wekabridge.model.transactions import Transactions
+    from wekabridge.reading.options import ReadOptions
     from wekabridge.verify.findings import CheckReport, Finding
     from wekabridge.weka.runs import WekaRun
     from wekabridge.weka.worker import close_weka
 
 __version__ = "0.1.0"
 __all__ = [
+    "AmbiguousError",
     "Attribute",
     "CheckReport",
     "Dataset",
@@ -64,6 +67,7 @@ __all__ = [
     "LimitError",
     "MissingExtraError",
     "OutputError",
+    "ReadOptions",
     "Rules",
     "Transactions",
     "WekaError",
@@ -108,12 +112,13 @@ __all__ = [
 ]
 
 _HOMES = {
-    "errors": "InputError LimitError MissingExtraError OutputError WekaError WekabridgeError",
+    "errors": "AmbiguousError InputError LimitError MissingExtraError OutputError WekaError WekabridgeError",
     "model.attributes": "Attribute",
     "model.dataset": "Dataset",
     "model.itemsets": "Itemsets",
     "model.rules": "Rules",
     "model.transactions": "Transactions",
+    "reading.options": "ReadOptions",
     "api.conversion": "convert",
     "api.files": "read_arff read_categories read_results read_table read_transactions write_arff write_results "
     "write_table write_transactions",

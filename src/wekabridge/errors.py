@@ -7,7 +7,10 @@ from __future__ import annotations
 
 import difflib
 import importlib
-from collections.abc import Collection, Iterable
+import json
+import sys
+import warnings
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 
@@ -35,6 +38,25 @@ class InputError(WekabridgeError, ValueError):
     def __str__(self) -> str:
         place = ", ".join(part for part in (self.source, self.line and f"line {self.line}") if part)
         return f"{place}: {self.problem}" if place else self.problem
+
+
+class AmbiguousError(InputError):
+    """Data that can be read in more than one way. `readings` has the complete options of each, likeliest first.
+
+    >>> import io, wekabridge as wb
+    >>> text = "B12,milk\\nB6,milk,tea\\nB1,tea\\n"
+    >>> try:
+    ...     wb.read_transactions(io.StringIO(text))
+    ... except AmbiguousError as error:
+    ...     [wb.read_transactions(io.StringIO(text), **options)[0] for options in error.readings[:2]]
+    [['B12', 'milk'], ['milk']]
+    """
+
+    def __init__(
+        self, problem: str, source: str | None = None, line: int | None = None, readings: Sequence[Any] = ()
+    ) -> None:
+        super().__init__(problem, source, line)
+        self.readings: list[dict[str, Any]] = list(readings)
 
 
 class OutputError(WekabridgeError, OSError):
@@ -77,6 +99,26 @@ def import_extra(module: str, extra: str) -> Any:
             f"this needs {module.partition('.')[0]}, which is not installed. "
             f'In your clone of wekabridge, run: pip install ".[{extra}]"'
         ) from error
+
+
+def warn(message: str) -> None:
+    """A warning that points at the caller's line, however deep in the package it arises."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(("wekabridge.", "contextlib")):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)
+
+
+def as_arguments(options: Mapping[str, object]) -> str:
+    """Options as Python arguments in backticks, ready to paste."""
+
+    def literal(value: object) -> str:
+        if isinstance(value, list | tuple):
+            return f"[{', '.join(map(literal, value))}]"
+        spelled = json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
+        return spelled.replace("`", "\\x60")
+
+    return "`" + ", ".join(f"{name}={literal(value)}" for name, value in options.items()) + "`"
 
 
 def excerpt(text: object, width: int = 60) -> str:

@@ -26,6 +26,11 @@ def test_the_first_accent_may_come_late_in_a_large_file(saved, encoding):
     assert (len(baskets), baskets.items) == (200_002, ("café", "milk", "müsli", "tea", "thé"))
 
 
+def test_one_bad_byte_in_utf8_is_an_error_at_its_line(saved):
+    with pytest.raises(wb.InputError, match="line 3: the text is not utf-8"):
+        wb.read_transactions(saved(TEXT.encode() + b"caf\xe9\n"))
+
+
 def test_an_encoding_can_be_given(saved):
     path = saved("чай,хлеб\nчай\n".encode("cp1251"))
     assert wb.read_transactions(path, encoding="cp1251").items == ("хлеб", "чай")
@@ -68,6 +73,14 @@ class Handler(http.server.BaseHTTPRequestHandler):
         if self.path == "/slow.arff":
             time.sleep(1)
             return
+        if self.path == "/chunked.arff":
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nffff\r\n" + content)
+            return
+        if self.path == "/two%20words.csv":
+            self.wfile.write(
+                b"HTTP/1.0 200 OK\r\nContent-Type: text/csv; charset=cp1250\r\n\r\n" + "čaj,řepa".encode("cp1250")
+            )
+            return
         self.send_response(404 if self.path == "/gone.arff" else 200)
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
@@ -83,7 +96,9 @@ def test_urls_with_a_time_out():
         address = f"http://127.0.0.1:{server.server_port}"
         try:
             assert wb.read_arff(f"{address}/data.arff?raw=1") == wb.read_arff("arff/eight_baskets.arff")
-            for name, problem in (("slow", "timed out"), ("gone", "404"), ("cut", "closed the connection")):
+            assert wb.read_transactions(f"{address}/two words.csv").items == ("čaj", "řepa")
+            problems = {"slow": "timed out", "gone": "404", "cut": "closed the connection", "chunked": "to its end"}
+            for name, problem in problems.items():
                 with pytest.raises(wb.InputError, match=problem):
                     wb.read_arff(f"{address}/{name}.arff", timeout=0.3)
         finally:

@@ -50,3 +50,12 @@ def test_an_output_never_replaces_its_input(cli, saved, words):
     path = saved("a,b\n")
     status, _, error = cli(*(word.format(path) for word in words))
     assert (status, "also the input" in error, path.read_text()) == (2, True, "a,b\n")
+
+
+@posix_only
+def test_standard_output_is_appended_to_when_the_shell_says_so(saved):
+    log = saved("earlier\n", "log.txt")
+    words = ["itemsets", "arff/eight_baskets.csv", "--min-count", "6", "-o", "/dev/stdout"]
+    with log.open("ab") as file:
+        subprocess.run([sys.executable, "-m", "wekabridge", *words], stdout=file, check=True)
+    assert log.read_text() == "earlier\nb - 6\nNumber of frequent itemsets: 1\n"

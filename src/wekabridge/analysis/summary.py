@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekabridge.model.display import printable
+from wekabridge.model.display import basket_text, printable
 from wekabridge.model.thresholds import least_count
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Item
 
 SUPPORTS = (0.5, 0.1, 0.05, 0.01, 0.001)
+FIRST_BASKETS = 5
 _QUANTILES = {"min": 0, "25%": 0.25, "median": 0.5, "75%": 0.75, "95%": 0.95, "max": 1}
 
 
@@ -27,6 +28,8 @@ class Summary:
     size_counts: dict[int, int]  # how many baskets have each size
     top_items: dict[Item, int]
     items_at_support: dict[float, int]
+    reading: str  # how the source was read
+    first_baskets: list[list[Item]]
 
     def facts(self) -> dict[str, str]:
         return {
@@ -41,6 +44,7 @@ class Summary:
             "basket sizes": ", ".join(f"{name} {size}" for name, size in self.size_quantiles.items())
         }
         lines = [f"{name:<18}{value}" for name, value in facts.items()]
+        lines += ["", "first baskets", *(f"  {basket_text(basket)}" for basket in self.first_baskets)]
         lines += ["", "support     count  top items"]
         lines += [
             f"{count / self.baskets:7.4f} {count:9,}  {printable(item)}" for item, count in self.top_items.items()
@@ -67,4 +71,6 @@ def summarize(baskets: Transactions, top: int) -> Summary:
         size_counts={size: count for size, count in enumerate(by_size.tolist()) if count},
         top_items={baskets.items[item]: int(frequencies[item]) for item in commonest},
         items_at_support={each: int((frequencies >= (least_count(n, each, None) or 1)).sum()) for each in SUPPORTS},
+        reading=baskets.reading,
+        first_baskets=baskets[:FIRST_BASKETS].to_lists(),
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
@@ -11,9 +11,7 @@ from wekabridge.analysis import mixture, similarity
 from wekabridge.analysis.summary import Summary, summarize
 from wekabridge.api.coercion import to_dataset, to_transactions
 from wekabridge.errors import InputError, require_whole
-from wekabridge.formats.sequences import read_sequences, sequences_from
 from wekabridge.formats.sources import is_source
-from wekabridge.formats.tabular.columns import positions
 from wekabridge.mining.requests import DEFAULT_LIMIT, Request
 from wekabridge.mining.resilient import mine_resilient
 from wekabridge.model.display import set_texts
@@ -22,6 +20,9 @@ from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.thresholds import least_count, require_number
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Item, as_items
+from wekabridge.reading.names import positions
+from wekabridge.reading.options import ReadOptions, takes_read_options
+from wekabridge.reading.sequences import read_sequences, sequences_from
 from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import using_threads
 
@@ -29,8 +30,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def describe(data: Any, *, top: int = 10, **reading: Any) -> Summary:
-    """Baskets, distinct items, basket sizes, density, top items, and the items that reach a few supports.
+@takes_read_options
+def describe(data: Any, *, top: int = 10, **reading: Unpack[ReadOptions]) -> Summary:
+    """Baskets, distinct items, sizes, density, the first baskets, top items, and the items that reach some supports.
 
     >>> summary = describe("arff/eight_baskets.csv", top=1)
     >>> summary.baskets, summary.items, summary.mean_size, summary.top_items
@@ -39,13 +41,14 @@ def describe(data: Any, *, top: int = 10, **reading: Any) -> Summary:
     return summarize(to_transactions(data, **reading), require_whole("top", top, 0))
 
 
+@takes_read_options
 def most_similar(
     data: Any,
     query: int | Collection[Item] | None = None,
     *,
     k: int = 5,
     threads: int | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadOptions],
 ) -> pd.DataFrame:
     """The `k` baskets with the highest Jaccard similarity to a query, or to every basket when it is None.
 
@@ -79,7 +82,10 @@ def most_similar(
     )
 
 
-def similar_pairs(data: Any, *, min_similarity: float, threads: int | None = None, **reading: Any) -> pd.DataFrame:
+@takes_read_options
+def similar_pairs(
+    data: Any, *, min_similarity: float, threads: int | None = None, **reading: Unpack[ReadOptions]
+) -> pd.DataFrame:
     """Every pair of baskets whose Jaccard similarity reaches the threshold, most similar first.
 
     >>> similar_pairs([["a", "b"], ["c"], ["a"]], min_similarity=0.5)
@@ -147,6 +153,7 @@ def resilient_itemsets(
         return mine_resilient(found.rows, found.vocabulary, Request(count, max_size=max_size, limit=limit), epsilon)
 
 
+@takes_read_options
 def fit_mixture(
     data: Any,
     k: int,
@@ -156,7 +163,7 @@ def fit_mixture(
     seed: int = 0,
     ridge: float = 1e-6,
     choose_by: str = "likelihood",
-    **reading: Any,
+    **reading: Unpack[ReadOptions],
 ) -> mixture.Mixture:
     """EM clustering of the numeric columns into `k` Gaussians with full covariances.
 

@@ -10,21 +10,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekabridge.api.coercion import is_live, natural, source_of
+from wekabridge.api.coercion import is_live, source_of, without_java
 from wekabridge.errors import InputError
+from wekabridge.formats import parquet, workbook
+from wekabridge.formats.arff import format as arff
 from wekabridge.formats.arff.reading import parse_arff
 from wekabridge.formats.arff.writing import arff_bytes
-from wekabridge.formats.baskets.encoding import dataset_of_baskets, is_too_wide_for_dense
-from wekabridge.formats.baskets.layouts import likely_ids
-from wekabridge.formats.loading import Content, is_folder_of_documents
-from wekabridge.formats.options import Reading
-from wekabridge.formats.sources import decoded_text, is_source, opened, suffix_of
-from wekabridge.formats.tabular.columns import columns_of_dataset
-from wekabridge.formats.tabular.preparing import prepared
+from wekabridge.formats.decoding import decoded_text
+from wekabridge.formats.registry import format_of
+from wekabridge.formats.sources import is_source, suffix_of
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.ragged import Ragged
 from wekabridge.model.rules import Rules
 from wekabridge.model.transactions import Transactions
+from wekabridge.reading.datasets import prepared, with_labels
+from wekabridge.reading.files import open_content
+from wekabridge.reading.options import checked, names_a_table
+from wekabridge.reading.route import is_folder_of_documents, read, read_content
 from wekabridge.verify import weka_check
 from wekabridge.verify.claims import Claim, claim_of_rules
 from wekabridge.verify.findings import CheckReport
@@ -33,6 +35,7 @@ from wekabridge.weka import runs
 from wekabridge.weka.options import APRIORI, FILTERED, Options, parse_options
 from wekabridge.weka.pasted import Paste, last_model, parse_paste
 from wekabridge.weka.views import label_vocabulary
+from wekabridge.writing.arff_baskets import dataset_of_baskets, is_too_wide_for_dense
 
 _MINING_ARGUMENTS = ("min_", "max_", "in_", "not_in_")
 _RULE_TABLE = re.compile(
@@ -48,30 +51,26 @@ class WekaTable(NamedTuple):
 
 
 def table_for_weka(data: Any, options: Mapping[str, Any], settings: Options | None) -> WekaTable:
-    reading, text, declared = Reading.of(options), None, isinstance(data, Dataset) or is_live(data)
+    reading, declared = checked(options), isinstance(data, Dataset) or is_live(data)
     if is_source(data) and not is_folder_of_documents(data, reading):
-        with opened(data) as stream:
-            content = Content(data, stream, reading)
-            if declared := content.format == "arff":
-                blocks = list(content.blocks)
-                data, text = parse_arff(iter(blocks)), b"".join(block.data for block in blocks)
-            found = natural(data, reading) if declared else content.natural()
+        with open_content(data, reading) as content:
+            if (declared := format_of(content) is arff) and names_a_table(reading):
+                blocks = list(content.blocks())
+                parsed = parse_arff(iter(blocks))
+                table = prepared(parsed, reading)
+                return WekaTable(table, b"".join(block.data for block in blocks) if table is parsed else None, True)
+            found = read_content(content, reading, "natural", keeps_ids=False)
     else:
-        found = natural(data, reading)
+        found = read(without_java(data), reading, "natural", keeps_ids=False)
     if isinstance(found, Transactions):
         # With "f" declared first, the same rules come out with and without -Z, and from FPGrowth.
         sparse = is_too_wide_for_dense(found) and not (settings and settings.class_rules)
         return WekaTable(dataset_of_baskets(found, sparse=sparse, presence=("f", "t")), None, False)
-    if not declared and reading.id is None:
-        reading = replace(
-            reading, id=tuple(column.name for column in likely_ids(columns_of_dataset(found), [], reading))
-        )
-    table = prepared(found, reading, as_labels=not declared and not (settings and settings.filter))
-    return WekaTable(table, text if table is data else None, declared)
+    return WekaTable(found if declared or (settings and settings.filter) else with_labels(found), None, declared)
 
 
 def prepare_run(
-    data: Any, reading: dict[str, Any], settings: Options, presence_only: bool
+    data: Any, reading: Mapping[str, Any], settings: Options, presence_only: bool
 ) -> tuple[WekaTable, Options]:
     """The table that Weka is given, and the options that it is run with."""
     table = table_for_weka(data, reading, settings)
@@ -220,10 +219,10 @@ def _loaded(claim: Any) -> Any:
     looks_pasted = isinstance(claim, str) and (not claim or "\n" in claim or "==>" in claim or claim.endswith("found!"))
     if not is_source(claim) or (looks_pasted and not os.path.exists(claim[:1000])):
         return claim.to_pandas() if hasattr(claim, "schema") and hasattr(claim, "to_pandas") else claim
-    with opened(claim) as stream:
-        content = Content(claim, stream, Reading(header=True))
-        if content.format in ("text", "arff") and not _RULE_TABLE.match(content.head.data[:4000]):
-            return decoded_text(content.blocks)
-        from wekabridge.formats.saved_results import frame_of_content
+    with open_content(claim, {}) as content:
+        is_text = not parquet.recognises(content) and not workbook.recognises(content)
+        if is_text and not _RULE_TABLE.match(content.head.data[:4000]):
+            return decoded_text(content.blocks())
+        from wekabridge.reading.saved_results import frame_of_content
 
         return frame_of_content(content)

@@ -3,67 +3,54 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from wekabridge.errors import InputError, excerpt, require_whole
-from wekabridge.formats.baskets.documents import document_transactions
-from wekabridge.formats.baskets.encoding import dataset_of_baskets, is_too_wide_for_dense
-from wekabridge.formats.baskets.from_frames import natural_of_arrow, natural_of_frame
-from wekabridge.formats.baskets.from_matrices import transactions_of_sparse
-from wekabridge.formats.baskets.from_tables import natural_of_dataset
-from wekabridge.formats.loading import Content, is_folder_of_documents, load_dataset, load_transactions
-from wekabridge.formats.options import TEXT_LAYOUTS, Reading
-from wekabridge.formats.sources import is_source, opened
-from wekabridge.formats.tabular.preparing import prepared
-from wekabridge.formats.tabular.tables import frame_of_arrow, row_labels
+from wekabridge.formats.sources import is_source
 from wekabridge.mining.itemsets import InMemory
 from wekabridge.mining.requests import Source
 from wekabridge.model.dataset import Dataset
+from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.rules import Rules
-from wekabridge.model.texts import texts_from
 from wekabridge.model.transactions import Transactions
+from wekabridge.reading.inference.choice import ResultsGivenError
+from wekabridge.reading.memory import is_tabular, library_of
+from wekabridge.reading.options import ReadOptions, checked, names_a_table, takes_read_options
+from wekabridge.reading.route import read, read_baskets
+from wekabridge.writing.arff_baskets import dataset_of_baskets, is_too_wide_for_dense
 
 
-def to_transactions(data: Any, **reading: Any) -> Transactions:
+@takes_read_options
+def to_transactions(data: Any, **reading: Unpack[ReadOptions]) -> Transactions:
     """Baskets from lists, a mapping, a frame, a Dataset, a sparse matrix, live Instances or a file.
 
-    The options are those of `read_transactions`. For a matrix, `item=` names its columns.
+    For a matrix, `item=` names its columns.
 
     >>> import pandas as pd
     >>> orders = pd.DataFrame({"order": [1, 1, 2], "item": ["tea", "milk", "tea"]})
     >>> to_transactions(orders).to_lists()
     [['milk', 'tea'], ['tea']]
     """
-    found = natural(data, Reading.of(reading), tables_too=False)
-    assert isinstance(found, Transactions)
-    return found
+    return read_baskets(without_java(data), checked(reading))
 
 
-def to_dataset(data: Any, **reading: Any) -> Dataset:
+@takes_read_options
+def to_dataset(data: Any, **reading: Unpack[ReadOptions]) -> Dataset:
     """A table from a frame, a matrix, live Instances, a table file, or baskets (as `{t}` attributes).
 
     >>> to_dataset(to_transactions([["tea"], []])).to_lists()
     [['t'], [None]]
     """
-    options = Reading.of(reading)
-    if is_source(data):
-        return load_dataset(data, options)
-    if isinstance(data, list | tuple | np.ndarray) and _is_number_matrix(data):
-        import pandas as pd
-
-        data = pd.DataFrame(data)
-    data = frame_of_arrow(_as_arrow(data)) if _is_arrow_like(data) else _without_java(data)
-    if _library(data) == "pandas" and hasattr(data, "columns"):
-        data = Dataset.from_pandas(data)
-    if isinstance(data, Dataset):
-        return prepared(data, options)
-    baskets = to_transactions(data, **reading)
-    return dataset_of_baskets(baskets, sparse=is_too_wide_for_dense(baskets))
+    data, options = without_java(data), checked(reading)
+    if isinstance(data, list | tuple | np.ndarray) and "layout" not in options and _is_number_matrix(data):
+        data, options = np.reshape(data, (len(data), -1)), {**options, "layout": "table"}
+    is_table = is_source(data) or is_tabular(data) or options.get("layout") == "table"
+    found = read(data, options, "always" if is_table and names_a_table(options) else "never")
+    return found if isinstance(found, Dataset) else dataset_of_baskets(found, sparse=is_too_wide_for_dense(found))
 
 
 def emoji_transactions(texts: Any, *, keep: str | Collection[str] | None = None) -> Transactions:
@@ -77,40 +64,19 @@ def emoji_transactions(texts: Any, *, keep: str | Collection[str] | None = None)
     return to_transactions(texts, layout="emoji", keep=keep)
 
 
-def _library(value: object) -> str:
-    return next(
-        (name for kind in type(value).__mro__ if (name := kind.__module__.partition(".")[0]) in _LIBRARIES),
-        "",
-    )
-
-
-_LIBRARIES = ("pandas", "polars", "pyarrow", "scipy", "weka", "dask", "dask_expr")
-
-
-def _is_arrow_like(data: Any) -> bool:
-    return _library(data) in ("polars", "pyarrow") and hasattr(data, "schema")
-
-
-def _as_arrow(data: Any) -> Any:
-    import pyarrow as pa
-
-    data = data.collect() if hasattr(data, "collect") else data
-    return data.to_arrow() if hasattr(data, "to_arrow") else pa.table(data)
-
-
 def _is_number_matrix(data: Any) -> bool:
     try:
         matrix = np.asarray(data)
     except ValueError:  # ragged
         return False
-    return matrix.ndim in (1, 2) and matrix.dtype.kind in "iuf"
+    return matrix.size > 0 and matrix.ndim in (1, 2) and matrix.dtype.kind in "iuf"
 
 
 def is_live(value: object) -> bool:
-    return _library(value) == "weka" and hasattr(value, "jobject")
+    return library_of(value) == "weka" and hasattr(value, "jobject")
 
 
-def _without_java(data: Any) -> Any:
+def without_java(data: Any) -> Any:
     if not is_live(data):
         return data
     from wekabridge.weka.instances import dataset_from
@@ -119,68 +85,37 @@ def _without_java(data: Any) -> Any:
     return dataset_from(copy_table(data.jobject))
 
 
-def natural(data: Any, reading: Reading, *, tables_too: bool = True) -> Dataset | Transactions:
-    """A table of attributes as a Dataset, if `tables_too`, and anything else as Transactions."""
-    if isinstance(data, Transactions):
-        if replace(reading, encoding=None) != Reading():
-            raise InputError("these are Transactions already, so options for reading them do not apply.")
-        return data
-    if is_folder_of_documents(data, reading):
-        return load_transactions(data, reading)
-    if is_source(data):
-        with opened(data) as stream:
-            return Content(data, stream, reading).natural(tables_too=tables_too)
-    data, library = _without_java(data), _library(data)
-    if isinstance(data, Dataset):
-        return natural_of_dataset(data, reading, tables_too)
-    if library.startswith("dask"):
-        raise InputError("a Dask collection is mined on a cluster: pass `client=`, or call .compute() first.")
-    if library == "scipy":
-        return transactions_of_sparse(data, reading.item)  # type: ignore[arg-type]
-    if _is_arrow_like(data):
-        return natural_of_arrow(_as_arrow(data), reading, tables_too)
-    if isinstance(data, np.ndarray) and data.ndim == 2 and (reading.layout or _is_flag_matrix(data)):
-        import pandas as pd
+def _loaded(result: Any) -> Any:
+    if not is_source(result):
+        return result
+    from wekabridge.reading.saved_results import read_result
 
-        data, reading = pd.DataFrame(data, columns=reading.item), replace(reading, item=None)
-    if _library(data) == "pandas" and hasattr(data, "columns"):
-        return natural_of_frame(data, reading, tables_too)
-    return _of_collections(data, reading)
+    return read_result(result)
 
 
-def _is_flag_matrix(matrix: Any) -> bool:
-    return bool(matrix.dtype == bool or (matrix.dtype.kind in "iuf" and np.isin(matrix, (0, 1)).all()))
-
-
-def _of_collections(data: Any, reading: Reading) -> Transactions:
-    if not isinstance(data, Iterable) or isinstance(data, bytes):
-        raise InputError(
-            f"`data` must be a path, a table, Transactions or lists of items; found {type(data).__name__}."
-        )
-    ids = row_labels(data) if _library(data) == "pandas" and hasattr(data, "index") else None
-    if isinstance(data, Mapping):
-        data, ids = data.values(), np.fromiter(data, object, len(data))
-    data = data.to_pylist() if hasattr(data, "to_pylist") else data.to_list() if hasattr(data, "to_list") else data
-    if reading.layout in TEXT_LAYOUTS:
-        return replace(document_transactions(texts_from(map(_as_text, data)), reading), ids=ids)
-    if replace(reading, layout=None) != Reading() or reading.layout not in (None, "basket"):
-        raise InputError("lists of items are baskets already. To name columns or choose a layout, pass a DataFrame.")
-    return replace(Transactions.from_lists(data), ids=ids)
-
-
-def _as_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, Iterable):
-        raise InputError(f"each text must be a string; found {excerpt(value)}.")
-    return "" if value is None or (value == value) is not True else str(value)
+def baskets_or_itemsets(source: Any, options: ReadOptions) -> Transactions | Itemsets:
+    """A file of saved itemsets is loaded as those."""
+    try:
+        return read_baskets(source, options)
+    except ResultsGivenError as error:
+        if options or hasattr(source, "read") or not isinstance(found := _loaded(source), Itemsets):
+            raise error from None
+        return found
 
 
 def require_rules(rules: Any) -> Rules:
+    rules = _loaded(rules)
     rules = getattr(rules, "rules", rules)
     if not isinstance(rules, Rules):
         raise InputError(f"expected Rules, as mine_rules returns; found {type(rules).__name__}.")
     return rules
+
+
+def require_itemsets(itemsets: Any) -> Itemsets:
+    itemsets = _loaded(itemsets)
+    if not isinstance(itemsets, Itemsets):
+        raise InputError(f"expected Itemsets, as mine_itemsets returns; found {type(itemsets).__name__}.")
+    return itemsets
 
 
 @contextmanager
@@ -197,13 +132,13 @@ def source_of(data: Any, client: Any, partitions: int | None, reading: Mapping[s
     from wekabridge.partitioned.cluster import connected
     from wekabridge.partitioned.source import OnCluster
 
-    if not isinstance(data, str | os.PathLike) and not _library(data).startswith("dask"):
+    if not isinstance(data, str | os.PathLike) and not library_of(data).startswith("dask"):
         raise InputError(
             "a cluster reads files, a Dask bag or a Dask DataFrame. For data in memory, leave out `client=`."
         )
     pieces = partitions if partitions is None else require_whole("partitions", partitions)
     with connected(client) as own:
-        yield _nonempty(OnCluster.read(own, data, Reading.of(reading), pieces))
+        yield _nonempty(OnCluster.of_data(own, data, checked(reading), pieces))
 
 
 def _nonempty(source: Source) -> Source:

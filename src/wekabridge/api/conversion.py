@@ -4,26 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Unpack, cast
 
-from wekabridge.api.coercion import natural
-from wekabridge.api.files import write_arff, write_table
 from wekabridge.errors import InputError, require_choice
-from wekabridge.formats import streaming
+from wekabridge.formats.arff.format import DatasetTable
+from wekabridge.formats.arff.reading import arff_parts
 from wekabridge.formats.arff.writing import arff_chunks
-from wekabridge.formats.baskets.encoding import MOST_DENSE_CELLS, dataset_of_baskets
-from wekabridge.formats.baskets.from_grids import describe_plan
-from wekabridge.formats.baskets.from_tables import describe, lists_only_presence
-from wekabridge.formats.baskets.writing import arff_of_baskets, write_baskets
-from wekabridge.formats.options import WRITTEN_LAYOUTS, Reading
+from wekabridge.formats.registry import WRITERS
 from wekabridge.formats.same_files import require_different
-from wekabridge.formats.sources import Source, name_of, naming_errors, stem_of, suffix_of
-from wekabridge.formats.tabular.preparing import prepared
-from wekabridge.formats.tabular.writing import TABLE_SUFFIXES
+from wekabridge.formats.sources import Source, name_of, stem_of, suffix_of
 from wekabridge.formats.targets import Target, writing
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.display import plural
 from wekabridge.model.transactions import Transactions
+from wekabridge.reading import streaming
+from wekabridge.reading.files import open_content, ways_of
+from wekabridge.reading.inference.choice import Tables, infer
+from wekabridge.reading.one_label import lists_only_presence
+from wekabridge.reading.options import WRITTEN_LAYOUTS, ReadOptions, WrittenLayout, checked, takes_read_options
+from wekabridge.reading.route import is_declared_table, read, read_baskets
+from wekabridge.writing.arff_baskets import MOST_DENSE_CELLS, dataset_of_baskets
+from wekabridge.writing.files import save_baskets, save_table
 
 _SPARSE_ONE_LABEL = (
     "To keep the table, sparse rows list ? for each absent one-label attribute, which FPGrowth takes for present. "
@@ -46,54 +47,52 @@ class Conversion:
         return all(each.agrees is not False for each in self.read_backs)
 
 
+@takes_read_options
 def convert(
     source: Source,
     target: Target,
     *,
-    to_layout: str | None = None,
+    to_layout: WrittenLayout | None = None,
     sparse: bool | None = None,
     verify: bool = False,
-    **reading: Any,
+    **reading: Unpack[ReadOptions],
 ) -> Conversion:
     """Convert between ARFF, tables and basket files. The target's extension picks the file type.
 
     A table of attributes stays a table, unless `to_layout` (basket, long, onehot) or a .txt or .dat target
     asks for baskets. `verify` reads a written ARFF file back with Weka and liac-arff. Large basket and ARFF
-    files are streamed. The other options are those of `read_transactions`.
+    files are streamed.
 
     >>> convert("arff/eight_baskets.csv", folder / "eight.arff").written
     '8 baskets of 5 items as dense ARFF'
     """
-    options, suffix = Reading.of(reading), suffix_of(target)
-    if suffix not in (".arff", *TABLE_SUFFIXES, *_BASKET_SUFFIXES):
-        known = ", ".join((".arff", *TABLE_SUFFIXES, *_BASKET_SUFFIXES))
+    options, suffix = checked(reading), suffix_of(target)
+    if suffix not in (".arff", *WRITERS, *_BASKET_SUFFIXES):
+        known = ", ".join((".arff", *WRITERS, *_BASKET_SUFFIXES))
         raise InputError(f"the name must end in one of {known}, which says what to write.", name_of(target))
     if suffix != ".arff" and (sparse or verify):
         raise InputError("`sparse=True` and `verify=True` apply to ARFF output only.")
     require_different(source, target)
-    leaves_arff = suffix_of(source) == ".arff" != suffix and not (to_layout or options.named_columns or options.keep)
-    if leaves_arff and options.layout in (*WRITTEN_LAYOUTS, "emoji"):
+    leaves_arff = suffix_of(source) == ".arff" != suffix and not (to_layout or options.keys() & {"id", "item", "keep"})
+    if leaves_arff and options.get("layout") in (*WRITTEN_LAYOUTS, "emoji"):
         # ARFF declares its own layout, so a layout given with it is the output's.
-        options, to_layout = replace(options, layout=None), str(options.layout).replace("emoji", "basket")
+        to_layout = cast(WrittenLayout, str(options.pop("layout")).replace("emoji", "basket"))
     to_layout = to_layout or ("basket" if suffix in _BASKET_SUFFIXES else None)
     if to_layout is not None:
         require_choice("to_layout", to_layout, WRITTEN_LAYOUTS)
-    if not verify and suffix not in (".xlsx", ".parquet") and streaming.is_large_file(source):
-        streamed = _streamed(source, target, options, to_layout, sparse)
-        if streamed is not None:
-            return streamed
-    data = natural(source, options, tables_too=to_layout is None)
+    job = _Job(source, target, options, to_layout, sparse)
+    can_stream = not verify and suffix not in (".xlsx", ".parquet") and streaming.is_large_file(source)
+    if can_stream and (streamed := job.streamed()) is not None:
+        return streamed
+    data = read(source, options, job.tables)
     if isinstance(data, Dataset) and lists_only_presence(data):
-        data, to_layout = natural(data, options, tables_too=False), "onehot"
+        data, job = read_baskets(data, {}), replace(job, layout="onehot")
     if isinstance(data, Dataset):
-        with naming_errors(name_of(source)):
-            data = prepared(data, options)
-        done = _write_table(data, target, sparse)
+        done = job.write_table(data)
     else:
-        sparse = _sparse_or_not(sparse, len(data), len(data.items))
-        written = _write_baskets([data], len(data), len(data.items), source, target, to_layout, sparse)
-        done = Conversion(data.reading, written)
-        data = dataset_of_baskets(data, stem_of(source), sparse=sparse) if verify else data
+        done = job.write_baskets([data], len(data), len(data.items), data.reading)
+        if verify:
+            data = dataset_of_baskets(data, stem_of(source), sparse=job.is_sparse(len(data), len(data.items)))
     if not verify:
         return done
     from wekabridge.api.weka import verify_arff
@@ -101,63 +100,53 @@ def convert(
     return replace(done, read_backs=verify_arff(target, data))
 
 
-def _sparse_or_not(sparse: bool | None, baskets: int, items: int) -> bool:
-    return baskets * items > MOST_DENSE_CELLS if sparse is None else sparse
+@dataclass(frozen=True)
+class _Job:
+    source: Source
+    target: Target
+    options: ReadOptions
+    layout: WrittenLayout | None
+    sparse: bool | None
 
+    @property
+    def tables(self) -> Tables:
+        return "natural" if self.layout is None else "never"
 
-def _write_table(data: Dataset, target: Target, sparse: bool | None) -> Conversion:
-    if suffix_of(target) == ".arff":
-        write_arff(data, target, sparse=sparse)
-    else:
-        write_table(data, target)
-    written = f"{plural(len(data), 'row')} of {plural(len(data.attributes), 'attribute')}"
-    is_trap = sparse and (data.schema.label_counts == 1).any()
-    return Conversion("a table", written, notes=(_SPARSE_ONE_LABEL,) * bool(is_trap))
+    def is_sparse(self, baskets: int, items: int) -> bool:
+        return baskets * items > MOST_DENSE_CELLS if self.sparse is None else self.sparse
 
+    def write_table(self, data: Dataset) -> Conversion:
+        notes = save_table(data, self.target, suffix_of(self.target), self.sparse)
+        notes += [_SPARSE_ONE_LABEL] * bool(self.sparse and (data.schema.label_counts == 1).any())
+        written = f"{plural(len(data), 'row')} of {plural(len(data.attributes), 'attribute')}"
+        return Conversion("a table", written, notes=tuple(notes))
 
-def _write_baskets(
-    parts: Iterable[Transactions],
-    height: int,
-    width: int,
-    source: Source,
-    target: Target,
-    layout: str | None,
-    sparse: bool,
-) -> str:
-    with writing(target) as stream:
-        if suffix_of(target) == ".arff":
-            stream.writelines(arff_of_baskets(parts, stem_of(source), sparse))
-            form = f"as {'sparse' if sparse else 'dense'} ARFF"
-        else:
-            write_baskets(parts, stream, layout or "basket", suffix_of(target))
-            form = f"in the {layout or 'basket'} layout"
-    return f"{plural(height, 'basket')} of {plural(width, 'item')} {form}"
+    def write_baskets(self, parts: Iterable[Transactions], height: int, width: int, reading: str) -> Conversion:
+        suffix, layout, sparse = suffix_of(self.target), self.layout or "basket", self.is_sparse(height, width)
+        notes = save_baskets(parts, self.target, suffix, layout, sparse=sparse, relation=stem_of(self.source))
+        form = f"as {'sparse' if sparse else 'dense'} ARFF" if suffix == ".arff" else f"in the {layout} layout"
+        return Conversion(reading, f"{plural(height, 'basket')} of {plural(width, 'item')} {form}", notes=tuple(notes))
 
+    def streamed(self) -> Conversion | None:
+        """None where the whole data is needed at once: order lines, and tables that stay tables outside ARFF."""
+        with open_content(self.source, self.options) as content:
+            ways = ways_of(content, self.options)
+            first = ways[0].first
+            if isinstance(first, DatasetTable) and is_declared_table(first, self.options, self.tables):
+                if lists_only_presence(first.data):
+                    return replace(self, layout="onehot").streamed()
+                return self._streamed_table(len(first.names))
+            plan, cells = infer(ways, self.options, self.tables)
+        if cells.parser is None or plan.layout == "long" or (plan.stays_a_table and self.layout is None):
+            return None
+        if plan.ids and self.layout == "long":  # two baskets of one id would merge, however far apart
+            return None
+        baskets = streaming.BasketStream(self.source, self.options, cells.parser, plan)
+        return self.write_baskets(baskets, baskets.height, len(baskets.coding.vocabulary), baskets.reading)
 
-def _streamed(
-    source: Any, target: Target, options: Reading, to_layout: str | None, sparse: bool | None
-) -> Conversion | None:
-    """None where the whole data is needed at once: order lines, and tables that stay tables outside ARFF."""
-    if suffix_of(source) == suffix_of(target) == ".arff" and replace(options, encoding=None) == Reading():
-        head = next(streaming.table_parts(source, options))
-        if not lists_only_presence(head):
-            with writing(target) as stream:
-                stream.writelines(arff_chunks(streaming.table_parts(source, options), sparse))
-            return Conversion("a table", f"all rows of {plural(len(head.attributes), 'attribute')}")
-    if (
-        suffix_of(source) == ".arff"
-        and to_layout is None
-        and options.layout in (None, "table")
-        and suffix_of(target) != ".arff"
-    ):
-        return None
-    plan = streaming.plan_file(source, options)
-    if plan is None or plan.resolved.layout == "long" or (plan.stays_a_table and to_layout is None):
-        return None
-    with naming_errors(name_of(source)):
-        baskets = streaming.BasketStream(source, plan)
-    if plan.resolved.layout != baskets.coding.reading.layout and to_layout is None:
-        return None
-    height, width = baskets.height, len(baskets.coding.vocabulary)
-    written = _write_baskets(baskets, height, width, source, target, to_layout, _sparse_or_not(sparse, height, width))
-    return Conversion(describe_plan(plan.grid) if plan.grid else describe(baskets.coding.reading), written)
+    def _streamed_table(self, width: int) -> Conversion | None:
+        if suffix_of(self.target) != ".arff" or self.options.keys() - {"encoding"}:
+            return None
+        with open_content(self.source, self.options) as content, writing(self.target) as stream:
+            stream.writelines(arff_chunks(arff_parts(content.blocks()), self.sparse))
+        return Conversion("a table", f"all rows of {plural(width, 'attribute')}")

@@ -4,29 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, Unpack
 
 from wekabridge.api.coercion import to_dataset, to_transactions
-from wekabridge.errors import InputError, listing, require_choice
+from wekabridge.errors import InputError, listing, require_choice, warn
+from wekabridge.formats import registry
 from wekabridge.formats.arff.reading import parse_arff
-from wekabridge.formats.arff.writing import arff_chunks
-from wekabridge.formats.baskets.encoding import is_too_wide_for_dense
-from wekabridge.formats.loading import Content, load_dataset, load_transactions
-from wekabridge.formats.options import WRITTEN_LAYOUTS, Reading
+from wekabridge.formats.content import FormatOptions
+from wekabridge.formats.decoding import Decoder
 from wekabridge.formats.sources import (
     URL_TIMEOUT_SECONDS,
     Source,
     is_source,
     name_of,
     opened,
+    required_source,
     suffix_of,
-    text_blocks,
 )
 from wekabridge.formats.targets import Target, writing
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.rules import Rules
 from wekabridge.model.transactions import Transactions
+from wekabridge.reading.files import plain_rows
+from wekabridge.reading.options import (
+    WRITTEN_LAYOUTS,
+    ReadOptions,
+    WrittenLayout,
+    checked,
+    names_a_table,
+    takes_read_options,
+)
+from wekabridge.writing.arff_baskets import is_too_wide_for_dense
 
 
 def read_arff(source: Source, *, encoding: str | None = None, timeout: float = URL_TIMEOUT_SECONDS) -> Dataset:
@@ -35,8 +44,8 @@ def read_arff(source: Source, *, encoding: str | None = None, timeout: float = U
     >>> len(read_arff("arff/eight_baskets.arff"))
     8
     """
-    with opened(source, timeout) as stream:
-        return parse_arff(text_blocks(stream, encoding))
+    with opened(source, timeout) as file:
+        return parse_arff(Decoder(encoding or file.charset).blocks(file.stream))
 
 
 def write_arff(data: Any, target: Target, *, sparse: bool | None = None) -> None:
@@ -55,25 +64,31 @@ def write_arff(data: Any, target: Target, *, sparse: bool | None = None) -> None
     """
     if is_source(data):
         raise InputError("write_arff takes the data first and the target second. From file to file, use convert.")
+    from wekabridge.writing.files import save_baskets, save_table
+
     if isinstance(data, Dataset) or hasattr(data, "columns") or hasattr(data, "jobject"):
-        chunks = arff_chunks([to_dataset(data)], sparse)
-    else:
-        from wekabridge.formats.baskets.writing import arff_of_baskets
-
-        baskets = to_transactions(data)
-        chunks = arff_of_baskets([baskets], "baskets", is_too_wide_for_dense(baskets) if sparse is None else sparse)
-    with writing(target) as stream:
-        stream.writelines(chunks)
+        return _warn_of(save_table(to_dataset(data), target, ".arff", sparse))
+    baskets = to_transactions(data)
+    sparse = is_too_wide_for_dense(baskets) if sparse is None else sparse
+    return _warn_of(save_baskets([baskets], target, ".arff", sparse=sparse))
 
 
-def read_table(source: Source, **reading: Any) -> Dataset:
+def _warn_of(notes: Sequence[str]) -> None:
+    for note in notes:
+        warn(note)
+
+
+@takes_read_options
+def read_table(source: Source, **reading: Unpack[ReadOptions]) -> Dataset:
     """An ARFF, CSV, TSV, xlsx or Parquet table, with numbers and ISO dates recognised.
 
     >>> import io
     >>> read_table(io.StringIO("size;colour\\n1,5;red\\n")).to_lists()
     [[1.5, 'red']]
     """
-    return load_dataset(source, Reading.of(reading))
+    if not names_a_table(checked(reading)):
+        raise InputError("`item=`, `quantity=` and the like ask for baskets. Leave them out, or use read_transactions.")
+    return to_dataset(required_source(source), **reading)
 
 
 def write_table(data: Any, target: Target) -> None:
@@ -85,39 +100,27 @@ def write_table(data: Any, target: Target) -> None:
     ,t
     t,
     """
-    from wekabridge.formats.tabular import writing as tables
+    from wekabridge.writing.files import save_table
 
-    table, suffix = to_dataset(data), _suffix_among(target, (*tables.TABLE_SUFFIXES, ".arff"))
-    if suffix == ".arff":
-        return write_arff(table, target)
-    arrow = tables.arrow_table(table, suffix)
-    with writing(target) as stream:
-        return tables.write_table(arrow, stream, suffix)
+    _warn_of(save_table(to_dataset(data), target, _suffix_among(target, (*registry.WRITERS, ".arff"))))
 
 
-def read_transactions(source: Source, **reading: Any) -> Transactions:
-    """Baskets from any supported file. Where the layout is evident, no option is needed.
+@takes_read_options
+def read_transactions(source: Source, **reading: Unpack[ReadOptions]) -> Transactions:
+    """Baskets from any supported file. Where one reading is evident no option is needed, and `.reading` says which.
 
-    Parameters
-    ----------
-    layout : basket, long, onehot, table, emoji, words or sentences.
-    id, item, ignore, nominal : a column's name, or several. Without a header, columns are numbered from 1.
-    bins : for numeric columns, a number of equal-width bins, "count:3", or edges; or a mapping by column.
-    keep : the emoji to keep, or "food-drink".
-    lowercase : make `Milk` and `milk` one item.
-    weights : "repeat" or "ignore", for rows that have weights.
-    separator, item_separator, header, skip_rows, sheet, encoding : override what is worked out from the file.
+    Where several fit, an `AmbiguousError` offers the options of each.
 
-    Examples
-    --------
     >>> read_transactions("arff/eight_baskets.csv").item_counts().to_dict()
     {'b': 6, 'c': 5, 'm': 5, 'j': 4, 'p': 2}
     """
-    return load_transactions(source, Reading.of(reading))
+    return to_transactions(required_source(source), **reading)
 
 
-def write_transactions(baskets: Any, target: Target, *, layout: str = "basket") -> None:
+def write_transactions(baskets: Any, target: Target, *, layout: WrittenLayout = "basket") -> None:
     """Write baskets in the `basket`, `long` or `onehot` layout. The target's extension picks the file type.
+
+    Where reading the file back will need options, a warning names them.
 
     >>> import sys
     >>> write_transactions([["milk", "tea"], []], sys.stdout, layout="long")
@@ -126,14 +129,11 @@ def write_transactions(baskets: Any, target: Target, *, layout: str = "basket") 
     1,tea
     2,
     """
-    from wekabridge.formats.baskets.writing import write_baskets
+    from wekabridge.writing.files import save_baskets
 
     require_choice("layout", layout, WRITTEN_LAYOUTS)
     baskets = to_transactions(baskets)
-    if suffix_of(target) == ".arff":
-        return write_arff(baskets, target)
-    with writing(target) as stream:
-        return write_baskets([baskets], stream, layout, suffix_of(target))
+    _warn_of(save_baskets([baskets], target, suffix_of(target), layout, sparse=is_too_wide_for_dense(baskets)))
 
 
 def write_results(results: Itemsets | Rules, target: Target, *, measures: Sequence[str] = ()) -> None:
@@ -161,22 +161,25 @@ def read_results(source: Source) -> Itemsets | Rules:
     >>> read_results(io.StringIO("itemsets,count,baskets\\n[7],1,2\\n"))[0]
     Itemset(items=frozenset({7}), count=1, support=0.5)
     """
-    from wekabridge.formats.saved_results import read_result
+    from wekabridge.reading.saved_results import read_result
 
     return read_result(source)
 
 
-def read_categories(source: Source, **reading: Any) -> dict[str, str]:
+def read_categories(source: Source, **reading: Unpack[FormatOptions]) -> dict[str, str]:
     """A mapping for `roll_up`, from a file of two columns: item and category. A header does no harm.
 
     >>> import io
     >>> read_categories(io.StringIO("milk,dairy\\ntea,drinks\\n"))
     {'milk': 'dairy', 'tea': 'drinks'}
     """
-    with opened(source) as stream:
-        grid = Content(source, stream, Reading.of({"layout": "table"} | reading)).grid()[0].without_blank_rows()
+    options = checked(reading)
+    for name in options.keys() - FormatOptions.__annotations__.keys():
+        raise InputError(f"`{name}=` does not apply to a file of categories. Leave it out.")
+    with plain_rows(source, options) as grid:
+        grid = grid.from_line(int(grid.lines[0]) + 1) if options.get("header") and len(grid) else grid
         categories: dict[str, str] = {}
-        for line, row in zip(grid.lines.tolist(), grid.sample(len(grid)), strict=True):
+        for line, row in zip(grid.lines.tolist(), grid.to_lists(), strict=True):
             cells = [cell.strip() for cell in row if cell.strip()]
             if len(cells) > 2 or (len(cells) == 2 and categories.setdefault(*cells) != cells[1]):
                 raise InputError(f"expected each item once, with one category; found {listing(cells)}.", line=line)
@@ -195,11 +198,10 @@ def _suffix_among(target: Target, suffixes: Sequence[str]) -> str:
 def write_records(table: Any, target: Target, suffix: str) -> None:
     """An Arrow table for a program to read. `suffix` picks the format for an open file."""
     from wekabridge.formats.results import RESULT_SUFFIXES, json_records
-    from wekabridge.formats.tabular.writing import write_table as write_columns
 
     suffix = suffix if hasattr(target, "write") else _suffix_among(target, RESULT_SUFFIXES)
     with writing(target) as stream:
         if suffix == ".json":
             stream.writelines(chain(json_records(table), [b"\n"]))
         else:
-            write_columns(table, stream, suffix)
+            registry.write_table(table, stream, suffix)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from wekabridge.api.coercion import source_of, to_transactions
+from wekabridge.api.coercion import baskets_or_itemsets, require_itemsets, source_of, to_transactions
+from wekabridge.api.options import RuleOptions
 from wekabridge.errors import InputError, require_whole
+from wekabridge.formats.sources import is_source
 from wekabridge.mining import itemsets as itemset_mining
 from wekabridge.mining import rules as rule_mining
 from wekabridge.mining.apriori import AprioriSteps, run_apriori
@@ -21,6 +23,7 @@ from wekabridge.model.rules import Rules
 from wekabridge.model.thresholds import Bounds, least_count
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Item, Vocabulary
+from wekabridge.reading.options import ReadOptions, checked, takes_read_options
 from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import using_threads
 
@@ -35,6 +38,7 @@ def _require_threshold(min_support: float | None, min_count: int | None, top: in
         require_whole("top", top)
 
 
+@takes_read_options
 def mine_itemsets(
     data: Any,
     *,
@@ -48,7 +52,7 @@ def mine_itemsets(
     threads: int | None = None,
     client: Any = None,
     partitions: int | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadOptions],
 ) -> Itemsets:
     """The frequent, closed or maximal itemsets. The empty set is never listed.
 
@@ -60,7 +64,6 @@ def mine_itemsets(
     limit : more itemsets than this is an error.
     threads : all cores by default. The result does not depend on it.
     client : a Dask client, a scheduler's address, or a number of local workers; `partitions` cuts a file.
-    reading : the options of `read_transactions`.
 
     Examples
     --------
@@ -82,6 +85,7 @@ def mine_itemsets(
         return itemset_mining.explain_if_empty(found, source, request)
 
 
+@takes_read_options
 def mine_rules(
     data: Any,
     *,
@@ -104,18 +108,18 @@ def mine_rules(
     threads: int | None = None,
     client: Any = None,
     partitions: int | None = None,
-    **options: Any,
+    **options: Unpack[RuleOptions],
 ) -> Rules:
     """Association rules, with consequents of any size.
 
     Parameters
     ----------
-    data : baskets in any form, or Itemsets, each of which is then split into rules.
+    data : baskets in any form, or Itemsets, saved or not, each of which is then split into rules.
     min_confidence : 0.8 by default, or 0 when a threshold on another measure of interest is given.
     in_antecedent, in_consequent : items that the side must all hold; `not_in_...` items that it must not.
     top : the most frequent rules that pass the other thresholds.
     itemsets : split these, recounted on `data`, instead of mining.
-    options : `min_` or `max_` and any measure, such as `min_lift=2`; and those of `read_transactions`.
+    options : `min_` or `max_` and any measure, such as `min_lift=2`.
 
     The other parameters are those of `mine_itemsets`.
 
@@ -126,7 +130,9 @@ def mine_rules(
     support  confidence    lift  count  rule
      0.3750      0.6000  1.2000      3  c => j
     """
-    thresholds = {name: options.pop(name) for name in list(options) if name.startswith(("min_", "max_"))}
+    given: dict[str, Any] = dict(options)
+    thresholds = {name: given.pop(name) for name in options if name.startswith(("min_", "max_"))}
+    reading = checked(given)
     if min_confidence is None:
         of_interest = any(value is not None and name != "max_support" for name, value in thresholds.items())
         min_confidence = 0 if of_interest else DEFAULT_CONFIDENCE
@@ -141,8 +147,15 @@ def mine_rules(
         "not_in_antecedent": not_in_antecedent, "not_in_consequent": not_in_consequent,
     }  # fmt: skip
     request = Request(1, "frequent", min_size, max_size, limit)
+    if client is None and itemsets is None and is_source(data):
+        with using_threads(threads):
+            data, reading = baskets_or_itemsets(data, reading), {}
     if isinstance(data, Itemsets):
+        unusable = {**reading, "client": client, "partitions": partitions, "itemsets": itemsets}
+        for name in (name for name, value in unusable.items() if value is not None):
+            raise InputError(f"`{name}=` does not apply to Itemsets, which are mined already. Leave it out.")
         data, itemsets = None, data
+    itemsets = None if itemsets is None else require_itemsets(itemsets)
     if itemsets is None:
         _require_threshold(min_support, min_count, top)
     with using_threads(threads):
@@ -150,7 +163,7 @@ def mine_rules(
             own = None if itemsets.source is None else itemset_mining.InMemory(itemsets.source)
             request = replace(request, min_count=least_count(itemsets.n, min_support, min_count) or 1)
             return _split(itemsets, request, _with_items(shape, items, itemsets.vocabulary), own, top)
-        with source_of(data, client, partitions, options) as source:
+        with source_of(data, client, partitions, reading) as source:
             request = replace(request, min_count=least_count(source.n, min_support, min_count) or 1)
             shape = _with_items(shape, items, source.vocabulary)
             if itemsets is not None:
@@ -196,6 +209,7 @@ def _recounted(itemsets: Itemsets, source: Source) -> Itemsets:
     )
 
 
+@takes_read_options
 def count_itemsets(
     data: Any,
     itemsets: Itemsets | Iterable[Collection[Item]],
@@ -203,15 +217,16 @@ def count_itemsets(
     threads: int | None = None,
     client: Any = None,
     partitions: int | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadOptions],
 ) -> Array:
     """How many baskets hold each itemset, in the order given. An unknown item is in no basket.
 
     >>> count_itemsets("arff/eight_baskets.csv", [{"m", "b"}, {"m", "b", "c"}, {"x"}]).tolist()
     [4, 2, 0]
     """
-    if isinstance(itemsets, Itemsets):
-        sets, vocabulary = itemsets.sets, itemsets.vocabulary
+    if isinstance(itemsets, Itemsets) or is_source(itemsets):
+        given = require_itemsets(itemsets)
+        sets, vocabulary = given.sets, given.vocabulary
     else:
         asked = Transactions.from_lists(itemsets)
         sets, vocabulary = asked.rows, asked.vocabulary
@@ -220,13 +235,14 @@ def count_itemsets(
         return np.where(sets.row_sums(ids < 0) > 0, 0, source.count(sets.as_sets(ids)))
 
 
+@takes_read_options
 def scan_candidates(
     data: Any,
     candidates: Iterable[Collection[Item]],
     *,
     min_support: float | None = None,
     min_count: int | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadOptions],
 ) -> dict[frozenset[Item], int]:
     """The candidates that reach the support, with their counts.
 
@@ -239,6 +255,7 @@ def scan_candidates(
     return {frozenset(each): count for each, count in zip(sets, counts, strict=True) if count >= least}
 
 
+@takes_read_options
 def apriori_steps(
     data: Any,
     *,
@@ -246,7 +263,7 @@ def apriori_steps(
     min_count: int | None = None,
     max_size: int | None = None,
     method: str = "join",
-    **reading: Any,
+    **reading: Unpack[ReadOptions],
 ) -> AprioriSteps:
     """Apriori level by level: `.levels` has the candidates, those pruned and why, the counts and the survivors.
 

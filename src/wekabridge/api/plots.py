@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Unpack
 
 from wekabridge.api.coercion import require_rules, to_transactions
 from wekabridge.model.rules import Rules
+from wekabridge.reading.options import ReadOptions, takes_read_options
 from wekabridge.report import figures
 
 
-def item_frequencies(data: Any, *, top: int = 20, **reading: Any) -> Any:
+@takes_read_options
+def item_frequencies(data: Any, *, top: int = 20, **reading: Unpack[ReadOptions]) -> Any:
     """The support of the most frequent items.
 
     >>> item_frequencies([["a", "b"], ["a"]]).layout.yaxis.ticktext
@@ -18,7 +20,8 @@ def item_frequencies(data: Any, *, top: int = 20, **reading: Any) -> Any:
     return figures.item_frequencies(to_transactions(data, **reading), top)
 
 
-def basket_sizes(data: Any, **reading: Any) -> Any:
+@takes_read_options
+def basket_sizes(data: Any, **reading: Unpack[ReadOptions]) -> Any:
     """How many baskets have each size.
 
     >>> basket_sizes([["a", "b"], ["a"]]).layout.title.text

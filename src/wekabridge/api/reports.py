@@ -18,6 +18,7 @@ def write_report(rules: Any, target: Target, *, data: Any = None, title: str | N
     >>> import wekabridge as wb
     >>> write_report(wb.mine_rules("arff/eight_baskets.csv", min_count=2), folder / "report.html")
     """
+    rules = rules if isinstance(rules, CheckReport) else require_rules(rules)
     baskets = require_rules(rules).source if data is None else to_transactions(data)
     if isinstance(rules, CheckReport):
         page = check_page(rules, baskets, title or "Check of association rules")

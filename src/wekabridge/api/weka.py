@@ -6,9 +6,11 @@ The heavy imports are inside the functions, after the worker has been started: t
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
+from wekabridge.api.options import CheckOptions
 from wekabridge.errors import WekaError, require_choice
+from wekabridge.reading.options import ReadOptions, takes_read_options
 from wekabridge.weka import worker
 from wekabridge.weka.options import APRIORI, parse_options
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 ENGINES = ("java", "native")
 
 
+@takes_read_options
 def run_weka(
     data: Any,
     options: str | Sequence[str] = "",
@@ -29,7 +32,7 @@ def run_weka(
     presence_only: bool = True,
     heap: str | None = None,
     timeout: float | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadOptions],
 ) -> WekaRun:
     """Run Weka's Apriori, FPGrowth or FilteredAssociator with Weka's own option string.
 
@@ -39,7 +42,6 @@ def run_weka(
     engine : java runs real Weka in a worker process; native gives the same result and text without Java.
     presence_only : add -Z for Apriori on a sparse table of baskets, so that absence is not an item.
     heap, timeout : the JVM's heap, such as "4g", and the seconds after which the run is stopped.
-    reading : the options of `read_transactions`, such as `bins=3` for numeric columns.
 
     Examples
     --------
@@ -60,6 +62,7 @@ def run_weka(
     return runs.run_in_java(table.data, settings, table.text, heap=heap, timeout=timeout)
 
 
+@takes_read_options
 def check(
     data: Any,
     claim: Any = None,
@@ -71,7 +74,7 @@ def check(
     timeout: float | None = None,
     client: Any = None,
     partitions: int | None = None,
-    **reading: Any,
+    **reading: Unpack[CheckOptions],
 ) -> CheckReport:
     """Recount every rule of a claim from the data, and see that the list is complete.
 
@@ -80,8 +83,8 @@ def check(
     claim : None to run Weka; a run; a live Associator; Weka's printed output or its file; or rules as
         Rules, an mlxtend frame, or a file from mlxtend, arules or `write_results`.
     options, algorithm : what Weka is run with, or what pasted output was made with.
-    reading : the options of `read_transactions`. With a table of rules, also the thresholds that it was
-        mined with, as `mine_rules` takes them; then the rules that it lacks are found too.
+    reading : with a table of rules, the thresholds that it was mined with, as `mine_rules` takes them; then the
+        rules that it lacks are found too.
 
     The other parameters are those of `run_weka` and `mine_itemsets`.
 
@@ -104,7 +107,7 @@ def check(
         {"heap": heap, "timeout": timeout},
         client,
         partitions,
-        reading,
+        dict(reading),
     )
     return checker.check(claim)
 
@@ -120,7 +123,7 @@ def verify_arff(source: Any, expected: Any = None) -> tuple[ReadBack, ReadBack]:
 
     from wekabridge.api.coercion import to_dataset
     from wekabridge.api.files import read_arff
-    from wekabridge.formats.sources import read_text
+    from wekabridge.formats.decoding import read_text
     from wekabridge.verify import read_back
 
     text = read_text(source)
@@ -128,7 +131,8 @@ def verify_arff(source: Any, expected: Any = None) -> tuple[ReadBack, ReadBack]:
     return read_back.by_weka(text, table), read_back.by_liac(text, table)
 
 
-def to_instances(data: Any, **reading: Any) -> Any:
+@takes_read_options
+def to_instances(data: Any, **reading: Unpack[ReadOptions]) -> Any:
     """The wrapper's live `Instances`, for a script that has started the JVM with `weka.core.jvm.start()`.
 
     >>> to_instances("arff/shop.arff")

@@ -8,7 +8,7 @@ from typing import Any
 import wekabridge
 
 READING = (
-    "layout", "id", "item", "ignore", "nominal", "bins", "keep", "lowercase", "weights",
+    "layout", "id", "item", "ignore", "quantity", "nominal", "bins", "keep", "lowercase", "fold_width", "weights",
     "separator", "item_separator", "header", "skip_rows", "sheet", "encoding",
 )  # fmt: skip
 RULE_LIMITS = (
@@ -34,9 +34,10 @@ def _add_reading(parser: _Parser) -> None:
     add("--layout", choices=("basket", "long", "onehot", "table", "emoji", "words", "sentences"))
     for flag, text in (
         ("--id", "the column of basket ids"), ("--item", "the column of items or texts"),
-        ("--ignore", "a column to leave out"), ("--nominal", "a numeric column to take as labels"),
+        ("--ignore", "a column to leave out"), ("--nominal", "a numeric column to take as labels, or all"),
     ):  # fmt: skip
         add(flag, action="append", metavar="COLUMN", help=f"{text}; may be repeated")
+    add("--quantity", metavar="COLUMN", help="the column of quantities; a line of 0 or less is no purchase")
     add(
         "--bins",
         action="append",
@@ -45,13 +46,14 @@ def _add_reading(parser: _Parser) -> None:
     )
     add("--keep", metavar="EMOJI", help="the emoji to keep, or food-drink")
     add("--lowercase", action="store_true", default=None, help="make Milk and milk one item")
+    add("--fold-width", action="store_true", default=None, help="make full-width letters and digits ordinary ones")
     add("--weights", choices=("repeat", "ignore"), help="what to do with row weights")
     add("--separator", metavar="MARK", help="between cells: comma, semicolon, tab, pipe, space or a character")
     add("--item-separator", metavar="MARK", help="between the items within one cell")
     add("--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns")
     add("--skip-rows", type=int, metavar="N", help="lines to skip at the top")
     add("--sheet", metavar="NAME", help="the worksheet to read")
-    add("--encoding", metavar="NAME", help="other than UTF-8, UTF-16 or Windows-1252")
+    add("--encoding", metavar="NAME", help="of a text file, such as cp1250")
 
 
 def _add_output(parser: _Parser, formats: tuple[str, ...] = ("table", "csv", "json"), files: str = "") -> None:

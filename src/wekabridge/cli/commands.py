@@ -29,7 +29,9 @@ def _reading(given: Namespace) -> dict[str, Any]:
     reading = _picked(given, *READING)
     if bins := reading.get("bins"):
         named = [each.rpartition("=") for each in bins]
-        reading["bins"] = {name: value for name, _, value in named} if named[0][0] else bins[-1]
+        if len(bins) > 1 and not all(name for name, _, _ in named):
+            raise InputError("give `bins=` once for all columns, or as COLUMN=BINS for each.")
+        reading["bins"] = {name: value for name, _, value in named} if named[0][0] else bins[0]
     return reading
 
 
@@ -48,15 +50,27 @@ def _cluster(given: Namespace) -> dict[str, Any]:
 
 def _baskets(given: Namespace, source: Any = None) -> wb.Transactions:
     baskets = wb.read_transactions(source or _data(given), **_reading(given))
-    say(f"Read {source or given.data} as {baskets.reading}: {baskets.caption().partition(': ')[2]}")
-    if twins := baskets.vocabulary.case_twins():
-        say(f"{twins[0]!r} and {twins[1]!r} count as different items; --lowercase makes such names one.")
+    _say_read(source or given.data, baskets)
     return baskets
+
+
+def _say_read(name: str, data: wb.Transactions | wb.Itemsets) -> None:
+    how = data.reading if isinstance(data, wb.Transactions) else "saved results"
+    say(f"Read {name} as {how}: {data.caption().partition(': ')[2]}")
 
 
 def _mining_input(given: Namespace) -> tuple[Any, dict[str, Any]]:
     machine = _cluster(given) | _picked(given, "threads", "limit")
-    return (_data(given), machine | _reading(given)) if "client" in machine else (_baskets(given), machine)
+    if "client" in machine:
+        return _data(given), machine | _reading(given)
+    if given.command == "itemsets" or given.categories:
+        return _baskets(given), machine
+    from wekabridge.api.coercion import baskets_or_itemsets
+    from wekabridge.reading.options import checked
+
+    data = baskets_or_itemsets(_data(given), checked(_reading(given)))
+    _say_read(given.data, data)
+    return data, machine
 
 
 def _rule_limits(given: Namespace) -> dict[str, Any]:
@@ -219,7 +233,7 @@ def resilient(given: Namespace) -> None:
     names = ("min_support", "min_count", "max_size", "epsilon", "threads", "encoding")
     found = wb.resilient_itemsets(_data(given), **_picked(given, *names))
     if output.wants_text(given):
-        from wekabridge.formats.sequences import itemset_lines
+        from wekabridge.reading.sequences import itemset_lines
 
         output.write_text(itemset_lines(found), given.output)
         say(found.caption().partition(": ")[2].replace("basket", "sequence"))

@@ -32,7 +32,7 @@ def main(words: Sequence[str] | None = None) -> int:
 
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *rest, **more: say(str(message))
+            warnings.showwarning = lambda message, *rest, **more: say(as_flags(str(message)))
             status: int = getattr(commands, given.command)(given) or 0
         sys.stdout.flush()
     except WekabridgeError as error:

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import ast
 import json
 import re
+import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from wekabridge.reading.options import MARKS
+
 TERMINAL_ROWS = 30
+_MARK_NAMES = {mark: name for name, mark in reversed(MARKS.items())}
 
 
 def say(text: str) -> None:
@@ -17,16 +22,31 @@ def say(text: str) -> None:
 
 
 def as_flags(message: str) -> str:
-    """`min_count=3` in a message becomes --min-count 3."""
+    """`min_count=3` in a message becomes --min-count 3, quoted so that it can be pasted into a shell."""
 
-    def flag(found: re.Match[str]) -> str:
-        name, value = found[1].replace("_", "-"), found[2].strip("\"'")
-        name = {"client": "workers"}.get(name, name)
-        if value in ("True", "False"):
-            return f"--{'no-' * (value == 'False')}{name}"
-        return f"{'-' if len(name) == 1 else '--'}{name} {value}".rstrip()
+    def flags(found: re.Match[str]) -> str:
+        try:
+            call: Any = ast.parse(f"f({found[1]}={found[2]})", mode="eval").body
+            given = {each.arg: ast.literal_eval(each.value) for each in call.keywords}
+        except (SyntaxError, ValueError, AttributeError):  # a name with no value, or with a sketch of one
+            return f"{_flag(found[1])} {found[2]}".rstrip()
+        return " ".join(word for name, value in given.items() for word in _words(name, value))
 
-    return re.sub(r"`(\w+)=([^`]*)`", flag, message)
+    return re.sub(r"`(\w+)=([^`]*)`", flags, message)
+
+
+def _flag(name: str) -> str:
+    return f"{'-' if len(name) == 1 else '--'}{'workers' if name == 'client' else name.replace('_', '-')}"
+
+
+def _words(name: str, value: object) -> list[str]:
+    if isinstance(value, bool):
+        return [_flag(name if value else f"no_{name}")]
+    if isinstance(value, dict):
+        value = [f"{column}={own}" for column, own in value.items()]
+    texts = list(map(str, value if isinstance(value, list) else [value]))
+    texts = [_MARK_NAMES.get(text, text) for text in texts] if "separator" in name else texts
+    return [_flag(name) + ("=" if text.startswith("-") else " ") + shlex.quote(text) for text in texts]
 
 
 def say_notes(notes: Sequence[str]) -> None:

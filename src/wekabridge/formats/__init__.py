@@ -1,1 +1,1 @@
-"""Files and frames in and out."""
+"""Bytes to chunks of cells, and back. Nothing here knows what a basket is."""

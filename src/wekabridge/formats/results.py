@@ -105,7 +105,7 @@ def json_records(table: Any, verbatim: Sequence[str] = ("itemsets", "antecedents
 
 
 def _json_values(column: Any, verbatim: bool) -> Texts:
-    from wekabridge.formats.tabular.writing import distinct_texts
+    from wekabridge.formats.delimited.writing import distinct_texts
 
     texts, codes = distinct_texts(column)
     if pa.types.is_floating(column.type):
@@ -117,7 +117,7 @@ def _json_values(column: Any, verbatim: bool) -> Texts:
 
 
 def write_result(result: Result, stream: IO[bytes], suffix: str, measures: Sequence[str] = ()) -> None:
-    from wekabridge.formats.tabular.writing import write_table
+    from wekabridge.formats.registry import write_table
 
     mixed = len({type(name) for name in result.vocabulary.names}) > 1
     table = result_table(result, measures, as_lists=suffix == ".parquet" and not mixed)

@@ -17,6 +17,7 @@ from wekabridge.errors import InputError, OutputError, WekabridgeError
 from wekabridge.formats.sources import Source, is_url
 
 Target = Source
+MOST_LINKS = 40
 
 
 class _IntoText(io.RawIOBase):
@@ -55,10 +56,23 @@ def writing(target: Target) -> Iterator[Any]:
         raise OutputError(f"{os.fspath(target)}: cannot be written: {reason}. Nothing there was changed.") from None
 
 
+def _own_descriptor(path: Path) -> int | None:
+    """The descriptor that a name such as /dev/stdout or /dev/fd/3 stands for, through any links."""
+    for _ in range(MOST_LINKS):
+        if path.name.isdecimal() and os.path.realpath(path.parent) == os.path.realpath("/dev/fd"):
+            return int(path.name)
+        if not path.is_symlink():
+            break
+        path = path.parent / path.readlink()
+    return None
+
+
 @contextmanager
 def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    if path.exists() and not path.is_file():  # a pipe or a device is written to, never replaced
-        with path.open("wb") as file:
+    descriptor = _own_descriptor(path)
+    if descriptor is not None or (path.exists() and not path.is_file()):
+        # A pipe, a device or what the shell opened for us is written to, never replaced.
+        with open(path if descriptor is None else os.dup(descriptor), "wb") as file:
             yield file
         return
     path = path.resolve()

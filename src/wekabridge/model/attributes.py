@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 DEFAULT_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
 NUMERIC, NOMINAL, STRING, DATE, RELATIONAL = KINDS = ("numeric", "nominal", "string", "date", "relational")
 
-_YES = frozenset({"1", "1.0", "t", "true", "y", "yes", "wahr", "vrai", "verdadero"})
-_NO = frozenset({"0", "0.0", "f", "false", "n", "no", "falsch", "faux", "falso"})
+_YES = frozenset("1 1.0 t true y yes wahr vrai verdadero verdadeiro истина ja oui si sí sim ya evet да 是".split())  # noqa: SIM905
+_NO = frozenset("0 0.0 f false n no falsch faux falso ложь nein nee non não nao tidak hayır hayir нет 否".split())  # noqa: SIM905
 
 
 @dataclass(frozen=True)

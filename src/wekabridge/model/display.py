@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import html
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from wekabridge.errors import excerpt
 from wekabridge.model.ragged import Ragged
 from wekabridge.model.texts import Pieces, Texts, pick, side_by_side, texts_from, whole_text
 from wekabridge.model.vocabulary import Vocabulary
@@ -24,6 +25,12 @@ def printable(text: object) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def basket_text(items: Sequence[object], most: int = 6) -> str:
+    """Quoted, so that the ends of each item show."""
+    shown = [excerpt(item, 30) for item in items[:most]] + [f"and {len(items) - most:,} more"] * (len(items) > most)
+    return f"[{', '.join(shown)}]"
 
 
 def set_texts(sets: Ragged, vocabulary: Vocabulary, separator: str = ", ") -> Texts:

@@ -92,14 +92,18 @@ def _unmarshal(records: Array, indptr: Array, values: Array) -> bool:
 
 
 def encode_arrow_lists(lists: Any) -> Encoded:
-    if isinstance(lists, pa.ChunkedArray):
-        lists = lists.combine_chunks()
-    values = lists.flatten()
+    # Chunks are never joined: more than 2 GB of text does not fit one array.
+    chunks = lists.chunks if isinstance(lists, pa.ChunkedArray) else [lists]
+    values = pa.chunked_array([chunk.flatten() for chunk in chunks], lists.type.value_type)
+    if pa.types.is_nested(values.type):
+        raise InputError(f"items must be texts or numbers; found lists of {values.type}.")
     if pa.types.is_dictionary(values.type):
-        values = values.dictionary_decode()
-    encoded = values.dictionary_encode(null_encoding="encode")
-    sizes = lists.value_lengths().fill_null(0).to_numpy()
-    return Ragged(offsets(sizes), encoded.indices.to_numpy()), encoded.dictionary.to_pylist()
+        values = values.cast(values.type.value_type)
+    encoded = values.dictionary_encode(null_encoding="encode").chunks  # they share one dictionary
+    sizes = [np.zeros(0, np.int64), *(chunk.value_lengths().fill_null(0).to_numpy() for chunk in chunks)]
+    codes = [np.zeros(0, np.int32), *(chunk.indices.to_numpy() for chunk in encoded)]
+    names = encoded[-1].dictionary.to_pylist() if encoded else []
+    return Ragged(offsets(np.concatenate(sizes)), np.concatenate(codes)), [None if _is_missing(x) else x for x in names]
 
 
 class _Codes(dict[Item, int]):

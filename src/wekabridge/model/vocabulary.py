@@ -105,13 +105,6 @@ class Vocabulary:
                 )
         return np.array(sorted(set(map(self.find, names))), np.int32)
 
-    def case_twins(self) -> tuple[str, str] | None:
-        """Two names that differ only in letter case, if there are any."""
-        seen: dict[str, str] = {}
-        return next(
-            ((first, text) for text in self.texts if (first := seen.setdefault(text.lower(), text)) != text), None
-        )
-
     def mask(self, ids: Array) -> Array:
         chosen = np.zeros(len(self), bool)
         chosen[ids] = True

@@ -9,22 +9,24 @@ from __future__ import annotations
 import os
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from wekabridge.errors import InputError, WekabridgeError
+from wekabridge.errors import InputError
 from wekabridge.formats.arff.header import Header
-from wekabridge.formats.options import Reading
-from wekabridge.formats.parts import Coding, Part, Plan, Records, Survey, settle, survey
 from wekabridge.model.item_lists import encode_lists
 from wekabridge.model.ragged import Ragged, offsets
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.partitioned import inputs
 from wekabridge.partitioned.cluster import results, submit, worker_threads
+from wekabridge.reading.items import warn_of_twins
+from wekabridge.reading.options import TEXT_LAYOUTS, ReadOptions
+from wekabridge.reading.parts import Coding, Part, Records, Survey, settle, survey
+from wekabridge.reading.plans import Plan
 from wekabridge.runtime.kernels import Array
 
 GROUP_ENTRIES = 16_000_000
@@ -59,7 +61,7 @@ def _read(reader: Any, *arguments: Any) -> Any:
 
 def _is_long(arguments: Sequence[Any]) -> bool:
     plan = getattr(arguments[-1], "plan", arguments[-1])
-    return isinstance(plan, Plan) and plan.resolved.layout == "long"
+    return isinstance(plan, Plan) and plan.layout == "long"
 
 
 def _read_piece(piece: inputs.Piece) -> Part:
@@ -99,27 +101,24 @@ def _hand(dealt: list[Any], group: int) -> Any:
 
 
 def deal_into_groups(
-    client: Any, data: Any, reading: Reading, partitions: int | None
+    client: Any, data: Any, reading: ReadOptions, partitions: int | None
 ) -> tuple[list[Any], Vocabulary, Header | None]:
     """Futures of packed groups, and their one vocabulary. The client sees names and counts, never baskets."""
     try:
-        stored, surveys, plan = _surveyed(client, data, reading, partitions, careful=False)
+        stored, surveys, plan, header = _surveyed(client, data, reading, partitions, careful=False)
     except InputError:
         if not isinstance(data, str | os.PathLike):
             raise
         # A quick cut can fall inside a quoted value and knows no line numbers; a careful one settles both.
-        stored, surveys, plan = _surveyed(client, data, reading, partitions, careful=True)
-    separator = plan.dialect.separator if plan.dialect else None
-    coding = settle(map(itemgetter(0), surveys), plan.asked, plan.resolved, separator)
+        stored, surveys, plan, header = _surveyed(client, data, reading, partitions, careful=True)
+    coding = settle(map(itemgetter(0), surveys), plan)
+    if plan.layout not in TEXT_LAYOUTS:
+        warn_of_twins(coding.vocabulary.names)
     groups = max(worker_threads(client), -(-sum(map(itemgetter(1), surveys)) // GROUP_ENTRIES))
     shared = submit(client, _unboxed, _Boxed(coding))
     dealt = [submit(client, _deal, part, shared, groups, seed) for seed, part in enumerate(stored)]
     hands = [[submit(client, _hand, part, group) for part in dealt] for group in range(groups)]
-    return (
-        [submit(client, _collect, own, len(coding.vocabulary)) for own in hands],
-        coding.vocabulary,
-        plan.header,
-    )
+    return [submit(client, _collect, own, len(coding.vocabulary)) for own in hands], coding.vocabulary, header
 
 
 def _unboxed(boxed: _Boxed) -> Any:
@@ -127,8 +126,8 @@ def _unboxed(boxed: _Boxed) -> Any:
 
 
 def _surveyed(
-    client: Any, data: Any, reading: Reading, partitions: int | None, *, careful: bool
-) -> tuple[list[Any], list[tuple[Survey, int]], Plan]:
+    client: Any, data: Any, reading: ReadOptions, partitions: int | None, *, careful: bool
+) -> tuple[list[Any], list[tuple[Survey, int]], Plan, Header | None]:
     def fetch(work: Any, *arguments: Any) -> Any:
         return next(results(client, [submit(client, work, *arguments)], "planning"))
 
@@ -137,27 +136,27 @@ def _surveyed(
         paths = fetch(inputs.list_files, pattern if "://" in pattern else os.path.abspath(os.path.expanduser(pattern)))
         share, threads = partitions and -(-partitions // len(paths)), -(-worker_threads(client) // len(paths))
         first = fetch(inputs.cut_file, paths[0], reading, share, threads, careful)
-        plan = first[0].plan
-        # Later files take the first one's layout, which a small file alone might not show.
-        settled = reading if plan.resolved.layout is None else replace(plan.resolved, id=plan.resolved.id or reading.id)
+        plan, header = first[0].plan, first[0].header
+        # Later files are read as the first is, which a small one alone might not show.
+        settled = plan.options.copy()
+        if "skip_rows" not in reading:
+            settled.pop("skip_rows", None)
         cuts = [submit(client, inputs.cut_file, path, settled, share, threads, careful) for path in paths[1:]]
         pieces = [*first, *(piece for own in results(client, cuts, "planning") for piece in own)]
         stored = [submit(client, _read, _read_piece, piece) for piece in pieces]
     else:
-        own = client.compute(data.to_delayed())
+        own, header = client.compute(data.to_delayed()), None
         if hasattr(data, "columns"):
-            heads = [
-                submit(client, inputs.frame_head, frame, inputs.HEAD_ROWS // min(len(own), 64)) for frame in own[:64]
-            ]
-            plan = fetch(inputs.plan_frames, heads, reading)
+            heads: list[Any] = []
+            while len(heads) < len(own) and sum(map(len, heads)) < inputs.HEAD_ROWS:
+                heads.append(fetch(inputs.frame_head, own[len(heads)]))
+            plan = inputs.plan_frames(heads, reading)
             stored = [submit(client, _read, inputs.read_frame, frame, plan) for frame in own]
-        elif reading != Reading():
-            raise WekabridgeError(
-                "a Dask bag holds one collection of items for each basket, and takes no reading options."
-            )
+        elif reading:
+            raise InputError("a Dask bag holds one collection of items for each basket, and takes no reading options.")
         else:
             plan, stored = (
-                Plan(reading, reading),
-                [submit(client, _read, inputs.read_lists, part) for part in own],
+                Plan({}, "basket", ""),
+                [submit(client, _read, Transactions.from_lists, part) for part in own],
             )
-    return stored, list(results(client, [submit(client, _survey, part) for part in stored], "reading")), plan
+    return stored, list(results(client, [submit(client, _survey, part) for part in stored], "reading")), plan, header

@@ -9,7 +9,6 @@ import numpy as np
 
 from wekabridge.errors import LimitError
 from wekabridge.formats.arff.header import Header
-from wekabridge.formats.options import Reading
 from wekabridge.mining.itemsets import narrow_rows
 from wekabridge.mining.requests import Budget, Request, fixed_order
 from wekabridge.mining.search import search
@@ -19,6 +18,7 @@ from wekabridge.model.set_index import SetIndex
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.partitioned.cluster import results, submit
 from wekabridge.partitioned.shuffle import GROUP_ENTRIES, Packed, deal_into_groups, packed, unpacked
+from wekabridge.reading.options import ReadOptions
 from wekabridge.runtime.kernels import Array
 
 MAX_CANDIDATES = 20_000_000
@@ -48,7 +48,7 @@ class OnCluster:
         return cls(client, groups, vocabulary, np.array(heights), frequencies)
 
     @classmethod
-    def read(cls, client: Any, data: Any, reading: Reading, partitions: int | None) -> OnCluster:
+    def of_data(cls, client: Any, data: Any, reading: ReadOptions, partitions: int | None) -> OnCluster:
         groups, vocabulary, header = deal_into_groups(client, data, reading, partitions)
         return replace(cls.of_groups(client, groups, vocabulary), header=header)
 

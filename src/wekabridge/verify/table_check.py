@@ -9,11 +9,11 @@ import numpy as np
 
 from wekabridge import measures
 from wekabridge.errors import InputError, listing
-from wekabridge.formats.saved_results import parse_set
 from wekabridge.mining.requests import Source
 from wekabridge.model.ragged import Ragged
 from wekabridge.model.rules import Rules
 from wekabridge.model.vocabulary import Vocabulary
+from wekabridge.reading.saved_results import parse_set
 from wekabridge.runtime.kernels import Array
 from wekabridge.verify.claims import COUNT_FIELDS, Claim
 from wekabridge.verify.findings import CheckReport

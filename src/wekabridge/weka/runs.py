@@ -12,9 +12,9 @@ import numpy as np
 
 from wekabridge.errors import InputError
 from wekabridge.formats.arff.writing import arff_bytes
-from wekabridge.formats.baskets.from_tables import is_sparse_basket_table, lists_only_presence
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.rules import Rules
+from wekabridge.reading.one_label import is_sparse_basket_table, lists_only_presence
 from wekabridge.weka import worker
 from wekabridge.weka.arithmetic import schedule
 from wekabridge.weka.instances import attributes_from, dataset_from, rules_from

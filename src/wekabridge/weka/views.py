@@ -7,13 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from wekabridge.errors import InputError, listing
-from wekabridge.formats.baskets.from_tables import lists_only_presence
 from wekabridge.model.attributes import NOMINAL, Attribute, item_name, truth
 from wekabridge.model.cells import DenseCells, SparseCells, require_dense_fits
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.ragged import Ragged, offsets
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Vocabulary
+from wekabridge.reading.one_label import lists_only_presence
 from wekabridge.runtime.kernels import Array, kernel
 from wekabridge.runtime.threads import map_all, spans
 from wekabridge.weka.options import APRIORI, FPGROWTH, Options

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import wekabridge as wb
-from wekabridge.formats.sources import read_text
+from wekabridge.formats.decoding import read_text
 from wekabridge.verify.read_back import by_weka
 
 CASES = Path(__file__).with_name("cases")

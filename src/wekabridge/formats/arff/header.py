@@ -12,7 +12,7 @@ import numpy as np
 
 from wekabridge.errors import InputError, LimitError, excerpt
 from wekabridge.formats.arff.tokens import CLOSE, LINE_END, OPEN, QUOTED, WORD, scan_header
-from wekabridge.formats.sources import Block
+from wekabridge.formats.decoding import Block
 from wekabridge.model.attributes import DATE, NOMINAL, NUMERIC, RELATIONAL, STRING, Attribute
 from wekabridge.model.dates import pattern_parts
 from wekabridge.model.spans import padded

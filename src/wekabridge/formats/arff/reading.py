@@ -13,7 +13,7 @@ from wekabridge.errors import InputError
 from wekabridge.formats.arff.header import Header, read_header
 from wekabridge.formats.arff.problems import RowError
 from wekabridge.formats.arff.rows import RowParser
-from wekabridge.formats.sources import Block, joined_while
+from wekabridge.formats.decoding import Block, joined_while
 from wekabridge.model.attributes import STRING
 from wekabridge.model.cells import Cells, DenseCells, SparseCells
 from wekabridge.model.dataset import Bags, Dataset

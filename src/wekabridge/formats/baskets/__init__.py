@@ -1,1 +1,0 @@
-"""The layouts that baskets are kept in."""

@@ -1,1 +1,0 @@
-"""Delimited text, spreadsheets and frames, as rows and columns."""

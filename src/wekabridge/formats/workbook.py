@@ -1,0 +1,100 @@
+"""Spreadsheets: read through calamine, and written so that text stays text."""
+
+from __future__ import annotations
+
+import io
+import math
+import traceback
+from datetime import datetime
+from typing import IO, Any
+
+from wekabridge.errors import InputError, LimitError, excerpt, listing
+from wekabridge.formats.content import Cells, Content
+from wekabridge.formats.tables import Grid
+
+NAME, OPTIONS, SUFFIXES = "a workbook", ("header", "skip_rows", "sheet"), (".xlsx",)
+MAX_WORKBOOK_BYTES = 1 << 31
+SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_576, 16_384, 32_767
+
+
+def recognises(content: Content) -> bool:
+    return content.start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def read(content: Content) -> list[Cells]:
+    """Each sheet that holds anything, spelled as a CSV export of it would be."""
+    import zipfile
+
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    file, wanted = io.BytesIO(content.stream.read()), content.options.get("sheet")
+    try:
+        members = zipfile.ZipFile(file).infolist() if zipfile.is_zipfile(file) else []
+        if sum(member.file_size for member in members) > MAX_WORKBOOK_BYTES:
+            raise InputError(f"it unpacks to more than the limit of {MAX_WORKBOOK_BYTES >> 30} GB. Save it as CSV.")
+        file.seek(0)
+        book = CalamineWorkbook.from_filelike(file)
+        names = [name for name in book.sheet_names if wanted in (None, name)]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"it is not a whole spreadsheet: {error}. If it is a zip archive, unpack it.") from None
+    if not sheets:
+        raise InputError(f"`sheet=` names {excerpt(wanted)}, but the sheets are {listing(book.sheet_names)}.")
+    filled = sorted((sheet for sheet in sheets if sheet.height), key=lambda sheet: -sheet.height) or sheets[:1]
+    return [
+        Cells(_grid(sheet, content.options.get("skip_rows") or 0), options={"sheet": sheet.name}) for sheet in filled
+    ]
+
+
+def _grid(sheet: Any, skipped: int) -> Grid:
+    rows = [list(map(_cell_text, row)) for row in sheet.to_python()]
+    return Grid.from_lists(rows, (sheet.start or (0, 0))[0] + 1).from_line(skipped + 1)
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e21:
+        return str(int(cell))
+    if isinstance(cell, datetime):
+        return cell.isoformat(timespec="milliseconds" if cell.microsecond else "seconds")
+    return str(cell).strip()
+
+
+def write(table: Any, stream: IO[bytes], suffix: str, header: bool) -> None:
+    import xlsxwriter
+
+    if table.num_rows + header > SHEET_ROWS or table.num_columns > SHEET_COLUMNS:
+        raise LimitError(
+            f"{table.num_rows:,} rows of {table.num_columns:,} columns pass a worksheet's limit of "
+            f"{SHEET_ROWS:,} by {SHEET_COLUMNS:,}. Write CSV or Parquet."
+        )
+    content = io.BytesIO()
+    options = {"constant_memory": True, "remove_timezone": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    try:
+        with xlsxwriter.Workbook(content, options) as book:
+            sheet = book.add_worksheet()
+            writers = {
+                str: sheet.write_string,
+                bool: sheet.write_boolean,
+                float: sheet.write_number,
+                int: sheet.write_number,
+            }
+            rows = (row for batch in table.to_batches(10_000) for row in zip(*batch.to_pydict().values(), strict=True))
+            for column, name in enumerate(table.column_names if header else ()):
+                sheet.write_string(0, column, name)
+            for line, row in enumerate(rows, int(header)):
+                # A row of empty cells would be taken for a blank line.
+                for column, cell in enumerate(row if row.count(None) < len(row) else "?" * len(row)):
+                    if cell is None:
+                        continue
+                    if type(cell) is float and not math.isfinite(cell):
+                        cell = str(cell)
+                    elif isinstance(cell, datetime) and cell.year <= 1900:  # before a worksheet's calendar is right
+                        cell = _cell_text(cell.replace(tzinfo=None))
+                    if writers.get(type(cell), sheet.write_datetime)(line, column, cell):
+                        raise InputError(
+                            f"{excerpt(cell)} is longer than a cell's {CELL_CHARACTERS:,} characters. Write CSV."
+                        )
+    except xlsxwriter.exceptions.FileCreateError as error:
+        traceback.clear_frames(error.args[0].__traceback__)  # closes its zip file now, while that still works
+        raise error.args[0] from None
+    stream.write(content.getbuffer())

@@ -1,0 +1,1 @@
+"""What a source means: options, inference, the plan and its execution."""

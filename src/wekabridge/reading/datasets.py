@@ -1,0 +1,102 @@
+"""Tables that stay tables: a Dataset from a plan, with columns left out, binned or taken as labels."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from wekabridge.errors import InputError, excerpt
+from wekabridge.formats.arff.format import DatasetTable
+from wekabridge.formats.tables import Chunk, Table
+from wekabridge.model.attributes import DATE, NOMINAL, NUMERIC, STRING, Attribute
+from wekabridge.model.dataset import Dataset, is_free_text, nominal_column
+from wekabridge.model.texts import texts_from
+from wekabridge.reading.bins import bin_values, treatments
+from wekabridge.reading.execution import Body
+from wekabridge.reading.items import labels_of
+from wekabridge.reading.kinds import as_dates, truths, typed
+from wekabridge.reading.names import is_all, positions
+from wekabridge.reading.options import ReadOptions
+from wekabridge.reading.parts import repeated_rows
+from wekabridge.reading.plans import Plan
+
+_CHANGES = {"id", "item", "ignore", "bins", "nominal", "weights", "lowercase", "fold_width"}
+
+
+def dataset_of(plan: Plan, chunk: Chunk, relation: str, options: ReadOptions, *, keeps_ids: bool) -> Dataset:
+    """As the `options` ask. Numbers become numeric, ISO dates dates, and other text nominal unless mostly distinct."""
+    unused = [] if keeps_ids else [at for at in range(len(plan.names)) if at not in plan.items]
+    if isinstance(chunk, Table):
+        data = chunk.dataset(relation)
+        levels = len(data.attributes) - len(chunk.names) + chunk.index_levels  # an index of labels became columns
+        return prepared(
+            data,
+            options,
+            [(at + levels) % len(chunk.names) for at in unused if at + levels < len(data.attributes) or levels],
+        )
+    body, nominal = Body.of(plan, chunk), options.get("nominal")
+    as_labels = [] if is_all(nominal, plan.names) else positions(plan.names, nominal, "nominal")
+    attributes, cells, texts = [], [], list[str]()
+    for position, name in enumerate(plan.names):
+        column = typed(body.column(position), plan.decimal_comma)
+        spelled, attribute = column.values.tolist(), Attribute(name or f"column {position + 1}", NUMERIC)
+        unused += [position] * (not name and not spelled)
+        values = (
+            None if position in as_labels or (is_all(nominal, plan.names) and not truths(spelled)) else column.numbers
+        )
+        is_open = column.numbers is None and position not in as_labels
+        if is_open and (dates := as_dates(spelled)):
+            attribute, values = replace(attribute, kind=DATE, date_format=dates[0]), dates[1]
+        elif is_open and is_free_text(len(spelled), column.height):
+            attribute, values = replace(attribute, kind=STRING), np.arange(len(spelled)) + len(texts)
+            texts += spelled
+        if values is None:
+            attribute, own = nominal_column(attribute.name, spelled, column.codes)
+        attributes.append(attribute)
+        cells.append(own if values is None else np.append(values, np.nan)[column.codes])
+    return prepared(Dataset.from_columns(relation, attributes, cells, texts=texts_from(texts)), options, unused)
+
+
+def with_labels(data: Dataset) -> Dataset:
+    """Strings, and columns of 0 and 1, made nominal, as Weka's miners need."""
+    table = DatasetTable(data)
+    simple = [
+        each.name for at, each in enumerate(data.attributes)
+        if each.kind == STRING or (each.kind == NUMERIC and truths(table.column(at).values) is not None)
+    ]  # fmt: skip
+    return prepared(data, {"nominal": simple}) if simple else data
+
+
+def prepared(data: Dataset, options: ReadOptions, unused: Collection[int] = ()) -> Dataset:
+    if not options.keys() & _CHANGES and not unused:
+        return data
+    table = DatasetTable(data)
+    names = list(map(str, table.names))
+    dropped = {*unused, *positions(names, options.get("ignore"), "ignore"), *positions(names, options.get("id"), "id")}
+    kept = [at for at in positions(names, options.get("item"), "item") or range(len(names)) if at not in dropped]
+    if not kept:
+        raise InputError(f"no column of {excerpt(data.relation)} is left.")
+    columns = list(map(table.column, kept))
+    bins, as_labels = treatments(columns, kept, names, options)
+    weighs, folds = "weights" in options, bool(options.keys() & {"lowercase", "fold_width"})
+    rows = repeated_rows(data.weights, options) if weighs else None
+    attributes, cells = [], []
+    for position, column in zip(kept, columns, strict=True):
+        attribute, own = data.attributes[position], data.column(position)
+        if column in bins and column.numbers is not None:
+            labels, places = bin_values(attribute.name, column.numbers, column.counts, bins[column])
+        elif (column in as_labels and not column.declared) or (folds and attribute.kind in (NOMINAL, STRING)):
+            labels, places = labels_of(column, options)
+        else:
+            places = None
+        if places is not None:
+            attribute = Attribute(attribute.name, NOMINAL, tuple(labels), weight=attribute.weight)
+            own = np.append(places, -1)[column.dense_codes()]
+        attributes.append(replace(attribute, weight=1.0) if weighs else attribute)
+        cells.append(own if rows is None else own[rows])
+    bags = {at: data.bags[position] for at, position in enumerate(kept) if position in data.bags}
+    weights = None if weighs else data.weights
+    found = Dataset.from_columns(data.relation, attributes, cells, texts=data.texts, bags=bags, weights=weights)
+    return replace(found, cells=found.cells.to_sparse(found.schema)) if data.sparse else found

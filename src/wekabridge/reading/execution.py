@@ -1,0 +1,261 @@
+"""Carrying out a plan on one chunk. Files, frames, streams and Dask partitions all come through `execute`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NoReturn
+
+import numpy as np
+
+from wekabridge.errors import AmbiguousError, InputError, excerpt
+from wekabridge.formats.arff.format import DatasetTable
+from wekabridge.formats.tables import Chunk, Column, Documents, Grid, Table
+from wekabridge.model.item_lists import encode_lists
+from wekabridge.model.ragged import Ragged, offsets
+from wekabridge.model.texts import pick, texts_from
+from wekabridge.model.transactions import Transactions
+from wekabridge.model.vocabulary import Item
+from wekabridge.reading.documents import document_transactions
+from wekabridge.reading.items import clean_names, rows_of_pairs
+from wekabridge.reading.kinds import NO_NUMBER, TOTAL, narrowed
+from wekabridge.reading.lists import items_of
+from wekabridge.reading.one_label import ONLY_PRESENCE, unary_cells_listed
+from wekabridge.reading.options import TEXT_LAYOUTS, ReadOptions
+from wekabridge.reading.parts import Part, Records, weighted
+from wekabridge.reading.plans import Plan
+from wekabridge.runtime.kernels import Array
+
+_QUANTITY = re.compile(r"\(?([-−]?)\+?[\d.,' ]*\d[\d.,' ]*(?:[eE][+-]?\d+)?([-)]?)(?: ?[^\W\d]{1,8}\.?)?")
+
+
+def folded(chunk: Chunk, options: ReadOptions) -> Chunk:
+    return chunk.respelled(narrowed) if options.get("fold_width") and isinstance(chunk, Grid) else chunk
+
+
+@dataclass(frozen=True)
+class Body:
+    """The rows of a chunk that hold data, as the columns of a plan."""
+
+    chunk: Grid | Table
+    plan: Plan
+
+    @classmethod
+    def of(cls, plan: Plan, chunk: Chunk) -> Body:
+        chunk = folded(chunk, plan.options)
+        assert not isinstance(chunk, Documents)
+        if isinstance(chunk, Table):
+            if list(map(str, chunk.names)) != list(plan.names):
+                raise InputError("the parts of the data have different columns.")
+            return cls(chunk, plan)
+        grid = chunk.from_line(plan.first_line)
+        grid = grid if plan.keeps_blank_rows else grid.without_blank_rows()
+        if plan.repeated_header:
+            grid = _without_rows_like(grid, plan.repeated_header)
+        if plan.left_out is None:
+            _refuse_surplus_cells(grid, len(plan.names))
+        return cls(grid, plan)
+
+    @cached_property
+    def is_listed_presence(self) -> bool:
+        """Whether a one-label attribute that a sparse row omits is absent."""
+        listed = unary_cells_listed(self.chunk.data) if isinstance(self.chunk, DatasetTable) else (False, False)
+        is_presence = self.plan.unary_listed == ONLY_PRESENCE
+        if (is_presence and listed[1]) or (listed[0] and not any(self.plan.unary_listed)):
+            raise InputError(
+                "its first sparse rows list one-label attributes otherwise than later ones. Declare them {f,t}."
+            )
+        return is_presence
+
+    def column(self, position: int) -> Column:
+        if isinstance(self.chunk, Grid):
+            return self.chunk.column(position, self.plan.names[position])
+        column = self.chunk.column(position)
+        if column.declared and len(column.values) == 1 and self.is_listed_presence:
+            return replace(column, default=-1)
+        if self.plan.options.get("fold_width") and position in self.plan.ids:
+            codes, values = encode_lists(
+                [[narrowed(each) if isinstance(each, str) else each for each in column.values]]
+            )
+            recoded = np.append(codes.indices, -1)[column.dense_codes()]
+            return Column(column.name, np.fromiter(values, object, len(values)), recoded, column.height)
+        return column
+
+    def refuse(self, row: int, problem: str) -> NoReturn:
+        if self.chunk.lines is None:
+            raise InputError(f"row {row + 1}: {problem}")
+        raise InputError(problem, line=int(self.chunk.lines[row]))
+
+
+def _without_rows_like(grid: Grid, cells: Sequence[str]) -> Grid:
+    if not (grid.values == cells[0])[grid.codes_at(0)].any():
+        return grid
+    alike = [np.append(grid.values == cell, not cell)[grid.codes_at(at)] for at, cell in enumerate(cells)]
+    return grid.take(np.flatnonzero(~np.logical_and.reduce(alike)))
+
+
+def _positions_in_rows(rows: Ragged) -> Array:
+    positions: Array = np.arange(len(rows.indices)) - np.repeat(rows.indptr[:-1], rows.sizes)
+    return positions
+
+
+def _refuse_surplus_cells(grid: Grid, width: int) -> None:
+    longer = grid.take(np.flatnonzero(grid.rows.sizes > width))
+    surplus = (_positions_in_rows(longer.rows) >= width) & (grid.values != "")[longer.rows.indices]
+    for row in longer.rows.row_numbers()[surplus][:1]:
+        raise InputError(
+            f"the row has {longer.rows.sizes[row]} values but there are {width} columns. Put a value that holds the "
+            'separator in double quotes. If the rows are baskets, pass `layout="basket"`, and `header=False` if the '
+            "first one is too.",
+            line=int(longer.lines[row]),
+        )
+
+
+def execute(plan: Plan, chunk: Chunk) -> Part:
+    """The chunk's baskets; or, where the items depend on all chunks, its columns."""
+    if isinstance(chunk, Documents):
+        return replace(document_transactions(chunk.texts, plan.options), ids=chunk.ids)
+    body = Body.of(plan, chunk)
+    height, ids = len(body.chunk), [body.column(position) for position in plan.ids]
+    weights = chunk.data.weights if isinstance(chunk, DatasetTable) else None
+    if plan.layout == "long":
+        if weights is not None and plan.options.get("weights") != "ignore":
+            raise InputError('its order lines have weights, which baskets cannot. Pass `weights="ignore"`.')
+        return _orders(body, ids)
+    _refuse_totals(body, np.ones(height, bool))
+    labels = _id_values(ids, np.arange(height)) if ids or isinstance(chunk, Grid) else chunk.row_labels()
+    if plan.layout in ("onehot", "table"):
+        return Records([body.column(position) for position in plan.items], height, weights, labels)
+    if plan.layout in TEXT_LAYOUTS:
+        columns = [body.column(position) for position in plan.items]
+        codes = columns[0].dense_codes()
+        texts = pick(texts_from([*map(str, columns[0].values), ""]), np.where(codes < 0, len(columns[0].values), codes))
+        baskets = document_transactions(texts, plan.options)
+    else:
+        baskets = Transactions.from_codes(*_listed_items(body))
+    return weighted(replace(baskets, ids=labels), weights, plan.options)
+
+
+def _id_values(ids: Sequence[Column], rows: Array) -> Array | None:
+    parts = [column.cells(rows) for column in ids]
+    if len(parts) > 1:
+        return np.fromiter(zip(*parts, strict=True), object, len(rows))
+    return parts[0] if parts else None
+
+
+def _refuse_totals(body: Body, suspects: Array) -> None:
+    """A row of sums, among the `suspects`. Its label stands under the ids, or in a first column of no items."""
+    plan, grid = body.plan, body.chunk
+    if not isinstance(grid, Grid) or not plan.has_header or not suspects.any():
+        return
+    for position in {*plan.ids[:1], *([0] if 0 not in plan.items or plan.layout == "onehot" else [])}:
+        codes = np.where(suspects, grid.codes_at(position), -1)
+        used = np.flatnonzero(np.bincount(codes + 1, minlength=1)[1:])
+        for code in used[[len(value) < 13 and not value[-1:].isdigit() for value in grid.values[used]]]:
+            if TOTAL.fullmatch(grid.values[code]):
+                body.refuse(
+                    int(np.argmax(codes == code)),
+                    f"the row {excerpt(grid.values[code])} is a sum, not a basket. Remove it.",
+                )
+
+
+def _listed_items(body: Body, kept: Array | None = None) -> tuple[Ragged, list[Item | None]]:
+    """The items of each row, or of the `kept` rows, as positions in a list of names."""
+    plan, chunk = body.plan, body.chunk
+    if isinstance(chunk, Grid) and plan.left_out is not None:
+        rows, values = chunk.rows, chunk.values.tolist()
+        if plan.left_out:
+            rows = _keeping(rows, ~np.isin(_positions_in_rows(rows), plan.left_out))
+        absent = {plan.filler, "?" if plan.has_header else None}
+        values = [None if value in absent else value for value in values] if any(absent) else values
+    else:
+        rows, values = _side_by_side([body.column(position) for position in plan.items])
+        values = [None if value == plan.filler else value for value in values] if plan.filler else values
+    rows = rows if kept is None else rows.take(kept)
+    if rows is not getattr(chunk, "rows", None) or plan.first_line:  # ids, titles and the header are among the values
+        values = [
+            value if used else None for value, used in zip(values, rows.value_counts(len(values)).tolist(), strict=True)
+        ]
+    if plan.split is not None:
+        by_value, values = encode_lists([items_of(value, plan.split) for value in values])
+        within = by_value.take(rows.indices)
+        rows = Ragged(within.indptr[rows.indptr], within.indices)
+    if plan.whole_numbers:
+        values = [value and value.removesuffix(".0") for value in values]
+    return rows, clean_names(values, plan.options)
+
+
+def _keeping(rows: Ragged, kept: Array) -> Ragged:
+    return Ragged(offsets(kept)[rows.indptr], rows.indices[kept])
+
+
+def _side_by_side(columns: Iterable[Column]) -> tuple[Ragged, list[Item | None]]:
+    parts: list[Ragged] = []
+    values: list[Item | None] = []
+    for column in columns:
+        codes = column.dense_codes()
+        own = _keeping(Ragged.from_matrix(codes[:, None]), codes >= 0) if column.lists is None else column.lists
+        parts.append(Ragged(own.indptr, own.indices + len(values)) if values else own)
+        values += column.values.tolist()
+    if len(parts) == 1:
+        return parts[0], values
+    return rows_of_pairs([(part.row_numbers(), part.indices) for part in parts], len(parts[0])), values
+
+
+def _orders(body: Body, ids: list[Column]) -> Transactions:
+    plan, kept = body.plan, None
+    for position, question in plan.on_returns.items():
+        for row in np.flatnonzero(_signs(body, position, strict=False) < 0)[:1]:
+            line = None if body.chunk.lines is None else int(body.chunk.lines[row])
+            raise AmbiguousError(question.problem, line=line, readings=question.readings)
+    if plan.quantity is not None:
+        kept = np.flatnonzero(_signs(body, plan.quantity, strict=True) > 0)
+    rows, names = _listed_items(body, kept)
+    lines = np.arange(len(body.chunk)) if kept is None else kept
+    is_itemless = np.zeros(len(body.chunk), bool)
+    is_itemless[lines] = rows.row_sums(np.array([not str(name)[:1].isdigit() for name in names], bool)) == 0
+    _refuse_totals(body, is_itemless)
+    codes = [column.dense_codes()[lines] for column in ids]
+    for column, own in zip(ids, codes, strict=True):
+        for row in lines[own < 0][:1]:
+            body.refuse(
+                row,
+                f"the row has no {excerpt(column.name)}, so it belongs to no basket. Fill that in, or remove the row.",
+            )
+    owners, firsts = _basket_numbers(codes)
+    orders = Ragged.from_pairs(np.repeat(owners, rows.sizes), rows.indices, len(firsts))
+    return replace(Transactions.from_codes(orders, names), ids=_id_values(ids, lines[firsts]))
+
+
+def _signs(body: Body, position: int, *, strict: bool) -> Array:
+    """Of each row's quantity. A line that gives none still names a purchase."""
+    column = body.column(position)
+    if column.numbers is not None:
+        return np.append(np.sign(column.numbers), 1)[column.dense_codes()]
+    signs = np.ones(len(column.values) + 1, np.int8)
+    for at, value in enumerate(map(str, column.values.tolist())):
+        if found := _QUANTITY.fullmatch(value):
+            signs[at] = 0 if not re.search("[1-9]", value) else -1 if found[1] or found[2] else 1
+        elif strict and value not in NO_NUMBER and (column.dense_codes() == at).any():
+            row = int(np.argmax(column.dense_codes() == at))
+            body.refuse(row, f"{excerpt(column.name)} holds {excerpt(value)}, which is not a quantity. Correct it.")
+    found_signs: Array = signs[column.dense_codes()]
+    return found_signs
+
+
+def _basket_numbers(ids: Sequence[Array]) -> tuple[Array, Array]:
+    """Each line's basket, numbered in order of first appearance, and the first line of each basket."""
+    keys, size = np.zeros(len(ids[0]), np.int64), 1
+    for codes in ids:
+        distinct = int(codes.max(initial=0)) + 1
+        keys, size = keys * distinct + codes, size * distinct
+        if size > 4 * len(keys):
+            keys, size = np.unique(keys, return_inverse=True)[1], len(keys)
+    first_of = np.full(size, len(keys))
+    np.minimum.at(first_of, keys, np.arange(len(keys)))
+    firsts = np.sort(first_of[first_of < len(keys)])
+    number_of = np.empty(size, np.int32)
+    number_of[keys[firsts]] = np.arange(len(firsts))
+    return number_of[keys], firsts

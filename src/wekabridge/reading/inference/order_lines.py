@@ -1,0 +1,180 @@
+"""Candidates in which a row is one line of an order: a key that repeats, and an item that varies within it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from enum import IntEnum
+from itertools import pairwise
+
+from wekabridge.reading.inference.basket_rows import MOST_UNNAMED_COLUMNS
+from wekabridge.reading.inference.candidates import EVIDENT, LIKELY, POSSIBLE, Candidate, Support
+from wekabridge.reading.inference.sample import Profile, Sample, code_prefix, groups, repeat
+
+MOST_KEYS = 3
+
+
+class _Key(IntEnum):
+    """How strongly a column suggests itself as the order's id. Only the strongest stand."""
+
+    NONE, WEAK, FAIR, STRONG, NAMED = range(5)
+
+
+def long_candidates(sample: Sample) -> Iterator[Candidate]:
+    columns = [column for column in sample.columns if not (column.is_index and column.is_unique)]
+    if not _is_asked(sample) and not sample.ids and (sample.is_ragged or _is_wide_and_unnamed(sample)):
+        return
+    columns = [column for column in columns if column.values or not len(sample)] or sample.columns
+    if sample.ids:
+        yield from _with_items(sample.ids, columns)
+        return
+    levels = [level for level in sample.profiles[sample.width :] if level.role == "order" or not level.is_unique]
+    strengths = {key: _strength(key, columns) for key in columns + levels if key not in sample.items}
+    best = _Key.FAIR
+    for key in sorted(filter(strengths.get, strengths), key=lambda key: (-strengths[key], -len(key.values)))[
+        :MOST_KEYS
+    ]:
+        strength = strengths[key]
+        are_orders_apart = any(other.role == "order" and other.is_unique for other in columns if other is not key)
+        is_sure = strength == _Key.NAMED or (strength == _Key.STRONG and not are_orders_apart)
+        support = POSSIBLE if strength < best else EVIDENT if is_sure else LIKELY
+        for candidate in (
+            each.at_most(support) for ids in _with_dates(key, columns) for each in _with_items(ids, columns)
+        ):
+            best = strength if candidate.support > POSSIBLE else best
+            yield candidate
+
+
+def _is_asked(sample: Sample) -> bool:
+    return bool(sample.options.keys() & {"layout", "item", "quantity"})
+
+
+def _is_wide_and_unnamed(sample: Sample) -> bool:
+    """As FIMI's dense files are."""
+    is_numeric = bool(sample.rows) and "".join(sample.rows[0]).isdigit()
+    return not sample.has_header and sample.width > MOST_UNNAMED_COLUMNS // (1 + is_numeric)
+
+
+def _strength(key: Profile, columns: list[Profile]) -> _Key:
+    sample, is_named, is_first = key.sample, key.role in ("order", "id"), key is columns[0]
+    is_pair, is_asked = len(columns) + key.is_frame_index == 2, _is_asked(sample)
+    has_item = any(column.role == "item" for column in columns)
+    if key.is_nested or key.role in ("item", "quantity", "amount") or (sample.has_item_slots and key in sample.slots):
+        return _Key.NONE
+    if is_pair and is_asked and is_first and key.is_grouped and (key.is_coded or not columns[-1].is_coded):
+        return _Key.NAMED
+    if key.is_flag and not (is_named and is_pair):
+        return _Key.NONE
+    if key.is_unique:  # each order has one line, as far as the sample goes
+        if (has_item or is_asked) and (is_named or (is_pair and is_first)):
+            return _Key.FAIR
+        return _Key.WEAK if is_asked or (is_first and key.is_coded and len(columns) < 5) else _Key.NONE
+    if key.is_frame_index and key.name == "index":
+        return _Key.STRONG if key.is_grouped else _Key.WEAK
+    if is_named or (is_pair and has_item):
+        return _Key.NONE if key.has_fractions else _Key.NAMED if key.role == "order" else _Key.STRONG
+    has_gaps = 4 * (key.cells.count("") + key.cells.count("0")) > len(sample) and not (is_first and sample.has_header)
+    if has_gaps or ("" in key.cells and not key.is_coded) or key.has_fractions or (len(key.values) < 2 and not is_pair):
+        return _Key.NONE
+    return _by_shape(key, columns) if sample.has_header and key not in sample.slots else _among_items(key, columns)
+
+
+def _by_shape(key: Profile, columns: list[Profile]) -> _Key:
+    """Of a column whose name says nothing."""
+    is_pair, is_first = len(columns) == 2, key is columns[0]
+    if key.is_grouped and len(key.values) > 1:
+        return _Key.STRONG if key.is_coded and (is_pair or len(key.values) > 2) else _Key.FAIR
+    is_code = key.is_coded and (not key.is_number or is_first or min(map(len, key.values)) > 3)
+    is_spread = 30 * len(key.values) >= len(key.cells) >= 5
+    return _Key.FAIR if is_spread and ((is_pair and is_first) or (is_code and len(columns) < 6)) else _Key.WEAK
+
+
+def _among_items(key: Profile, columns: list[Profile]) -> _Key:
+    """Of a column with no name, where the rows may as well be baskets of one size."""
+    height, count = len(key.cells), len(key.values)
+    if 4 * columns[-1].cells.count("") > height:  # padded baskets
+        return _Key.WEAK
+    is_apart = set(key.values).isdisjoint(value for other in columns if other is not key for value in other.values)
+    prefixes = set(map(code_prefix, key.values))
+    is_unlike = key.is_coded and any(prefixes.isdisjoint(map(code_prefix, other.values)) for other in columns)
+    if key.is_grouped and key.is_coded and count > 1:
+        if height >= 5 and is_apart + is_unlike + (count >= 20 and key.steps == {1}) >= 2:
+            return _Key.STRONG
+        # Sorted baskets also start with a run of one item, but each of their rows ascends.
+        pairs = (pair for row in key.sample.rows_of(columns) for pair in pairwise(row))
+        return _Key.FAIR if is_apart or any((len(low), low) >= (len(high), high) for low, high in pairs) else _Key.WEAK
+    is_first_of_two = len(columns) == 2 and key is columns[0]
+    return _Key.FAIR if is_first_of_two and is_apart and (is_unlike or (height >= 5 and count > 1)) else _Key.WEAK
+
+
+def _with_dates(key: Profile, columns: list[Profile]) -> list[list[Profile]]:
+    """A date that changes within an id suggests that the id alone does not make a basket."""
+    dates = [column for column in columns if column is not key and (column.is_moment or column.role == "date")]
+    days = [column for column in dates if not key.is_grouped or ":" not in "".join(column.values[:1])]
+    changing = [day for day in days if groups([key, day]) > 1.02 * groups([key]) and not key.is_moment]
+    return [[key, day] for day in changing[:1]] + [[key]]
+
+
+def _with_items(ids: list[Profile], columns: list[Profile]) -> Iterator[Candidate]:
+    sample, key, repeats = ids[0].sample, ids[0], repeat(ids)
+    others, is_asked = [column for column in columns if column not in ids], _is_asked(sample) or bool(sample.ids)
+    if not sample.items and (sample.is_ragged or sample.has_item_slots):
+        yield Candidate("long", POSSIBLE, ids, [column for column in sample.slots if column not in ids])
+        others = [] if sample.is_ragged else [column for column in others if column not in sample.slots]
+    if sample.items:
+        ranked = [(sample.items, EVIDENT)]
+    elif len(others) == 1 and (is_asked or key.role in ("order", "id") or others[0].role == "item"):
+        is_onehot = others[0].is_flag and others[0].role != "item" and not _is_asked(sample)
+        ranked = [(others, POSSIBLE if is_onehot else EVIDENT)]
+    else:
+        ranked = [([column], support) for column, support in _item_columns(ids, others)]
+    for items, support in ranked:
+        found, item, split = Candidate("long", support, ids, items), items[0], items[0].split
+        stands_left = item.position < key.position and not (key.role or item.role or is_asked)  # as ids mostly do
+        if stands_left or (not repeats and (len(others) > 1 or split)):
+            found = found.at_most(LIKELY)
+        if item.is_nested or (split and (split.is_bracketed or "item_separator" in sample.options)):
+            yield replace(found, split=split).at_most(LIKELY if repeats or _is_asked(sample) else POSSIBLE)
+            continue
+        if split and split.is_evident and split.mark != " " and "layout" not in sample.options:
+            found = found.at_most(LIKELY if repeats else POSSIBLE)
+            yield replace(found, split=split)
+        yield found
+
+
+def _item_columns(ids: list[Profile], others: list[Profile]) -> list[tuple[Profile, Support]]:
+    """An item varies within an order, seldom repeats within one, and recurs in others."""
+    height, orders = len(ids[0].cells), groups(ids)
+
+    def varies(column: Profile) -> bool:
+        if orders * len(column.values) < 0.6 * height or column.role not in (None, "text") or column.is_flag:
+            return False
+        if column.is_moment or column.has_fractions or (column.is_unique and (height >= 20 or column.counts_rows)):
+            return False
+        pairs = groups([*ids, column])
+        return pairs >= 0.6 * height and (pairs > orders or orders == height)
+
+    def is_rival(column: Profile) -> bool:
+        """A name does not outweigh a column with as many values, nor a word a number that tells more items apart."""
+        if column.is_number:
+            return len(column.values) > finest and groups([column, leading[0]]) == len(column.values)
+        return len(column.values) >= finest
+
+    varying = list(filter(varies, others))
+    named = [column for column in others if column.role == "item" and not column.counts_rows]
+    leading = named or [column for column in varying if not column.is_number] or varying
+    finest = max((len(column.values) for column in leading), default=0)
+    ranked = [(column, EVIDENT) for column in sorted(leading, key=lambda column: column.is_coded)]
+    return ranked + [(each, EVIDENT if is_rival(each) else POSSIBLE) for each in varying if each not in leading][:4]
+
+
+def quantity_columns(sample: Sample, used: Sequence[Profile]) -> list[Profile]:
+    """The columns that may say how many were bought: by name, or else as mostly small whole numbers."""
+
+    def holds_counts(column: Profile) -> bool:
+        if column.role or not column.is_number or column.has_fractions or column.counts_rows:
+            return False
+        return 2 * sum(len(cell.removesuffix(".0")) < 4 and cell[:1] != "-" for cell in column.cells) >= len(sample)
+
+    free = [column for column in sample.columns if column not in used]
+    return [column for column in free if column.role == "quantity"] or list(filter(holds_counts, free))

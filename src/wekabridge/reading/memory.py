@@ -1,0 +1,122 @@
+"""Python's own objects as chunks: frames, matrices, Datasets and collections."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from wekabridge.errors import InputError
+from wekabridge.formats.arff.format import DatasetTable
+from wekabridge.formats.frames import FrameTable, frame_of_arrow, row_labels
+from wekabridge.formats.tables import Chunk, Documents
+from wekabridge.model.dataset import Dataset
+from wekabridge.model.texts import texts_from
+from wekabridge.model.transactions import Transactions
+from wekabridge.reading.documents import as_text
+from wekabridge.reading.items import clean_names
+from wekabridge.reading.matrices import transactions_of_sparse
+from wekabridge.reading.options import TEXT_LAYOUTS, ReadOptions
+
+_LIBRARIES = ("pandas", "polars", "pyarrow", "scipy", "weka", "dask", "dask_expr")
+_SPELLING = {"lowercase", "fold_width"}
+
+
+def library_of(value: object) -> str:
+    packages = (kind.__module__.partition(".")[0] for kind in type(value).__mro__)
+    return next((name for name in packages if name in _LIBRARIES), "")
+
+
+def is_tabular(data: Any) -> bool:
+    """A Dataset, or a frame of any library."""
+    is_frame = hasattr(type(data), "schema") or hasattr(type(data), "columns")
+    return isinstance(data, Dataset) or (library_of(data) in ("pandas", "polars", "pyarrow") and is_frame)
+
+
+def chunk_of(data: Any, options: ReadOptions) -> tuple[Chunk | Transactions, ReadOptions]:
+    """A chunk with the options that are left to apply, or the baskets of what can be nothing else."""
+    library = library_of(data)
+    if library.startswith("dask"):
+        raise InputError("a Dask collection is mined on a cluster: pass `client=`, or call .compute() first.")
+    if is_tabular(data):
+        return _table(data), options
+    if library == "scipy":
+        _refuse_others(options, "onehot", {"item"}, "a sparse matrix, whose columns are the items")
+        return _respelled(transactions_of_sparse(data, options.get("item")), options), {}  # type: ignore[arg-type]
+    if isinstance(data, Transactions):
+        _refuse_others(options, "basket", set(), "Transactions, which are read already")
+        return _respelled(data, options), {}
+    if not isinstance(data, Iterable) or isinstance(data, bytes):
+        raise InputError(
+            f"`data` must be a path, a table, Transactions or lists of items; found {type(data).__name__}."
+        )
+    ids = row_labels(data) if library == "pandas" and hasattr(data, "index") else None
+    if isinstance(data, Mapping):
+        data, ids = data.values(), np.fromiter(data, object, len(data))
+    if library == "pyarrow" and hasattr(data, "type") and hasattr(data.type, "value_field"):
+        import pyarrow as pa
+
+        return _table(pa.table({"items": data})), options
+    data = data.to_pylist() if hasattr(data, "to_pylist") else data.to_list() if hasattr(data, "to_list") else data
+    if options.get("layout") in TEXT_LAYOUTS:
+        _refuse_others(options, options["layout"], {"keep"}, "a list of texts")
+        return Documents(texts_from(map(as_text, data)), ids), options
+    rows = data if isinstance(data, list | np.ndarray) else list(data)
+    if (
+        options.keys() - _SPELLING - {"layout"}
+        or options.get("layout", "basket") != "basket"
+        or _is_matrix(rows, options)
+    ):
+        return _matrix_table(rows, ids, options)
+    return _respelled(replace(Transactions.from_lists(rows), ids=ids), options), {}
+
+
+def _table(data: Any) -> Chunk:
+    if isinstance(data, Dataset):
+        return DatasetTable(data)
+    if library_of(data) != "pandas":
+        import pyarrow as pa
+
+        data = data.collect() if hasattr(data, "collect") else data
+        data = frame_of_arrow(data.to_arrow() if hasattr(data, "to_arrow") else pa.table(data))
+    return FrameTable(data)
+
+
+def _is_matrix(rows: Any, options: ReadOptions) -> bool:
+    """An array, or lists of one length that hold only flags, which as baskets would say nothing."""
+    if isinstance(rows, np.ndarray) or "layout" in options:
+        return isinstance(rows, np.ndarray) and rows.ndim == 2
+    if not rows or not isinstance(rows[0], list | tuple | np.ndarray) or not len(rows[0]):
+        return False
+    is_boolean = isinstance(rows[0][0], bool | np.bool_)
+    return (is_boolean or len(rows[0]) > 2) and all(
+        hasattr(row, "__len__") and len(row) == len(rows[0]) and all(map(_is_flag, row)) for row in rows
+    )
+
+
+def _is_flag(cell: object) -> bool:
+    return cell is None or (isinstance(cell, int | float | np.number | np.bool_) and (cell in (0, 1) or cell != cell))
+
+
+def _matrix_table(rows: Any, ids: Any, options: ReadOptions) -> tuple[Chunk, ReadOptions]:
+    """As the same rows in a frame, whose columns count from 0. `item=` may name all of them instead."""
+    import pandas as pd
+
+    frame, names = pd.DataFrame(rows, index=ids), options.get("item")
+    if isinstance(names, list | tuple) and len(names) == frame.shape[1] and "id" not in options:
+        frame.columns, options = names, ReadOptions(**{name: own for name, own in options.items() if name != "item"})  # type: ignore[typeddict-item]
+    return FrameTable(frame), options
+
+
+def _refuse_others(options: ReadOptions, layout: str | None, allowed: set[str], what: str) -> None:
+    for name in options.keys() - allowed - _SPELLING - ({"layout"} if options.get("layout") == layout else set()):
+        raise InputError(f"`{name}=` does not apply to {what}. Leave it out, or pass a DataFrame.")
+
+
+def _respelled(baskets: Transactions, options: ReadOptions) -> Transactions:
+    if not options.keys() & _SPELLING:
+        return baskets
+    merged = Transactions.from_codes(baskets.rows, clean_names(baskets.items, options))
+    return replace(baskets, rows=merged.rows, vocabulary=merged.vocabulary)

@@ -1,0 +1,138 @@
+"""What a caller may state about the data. Nothing heavy is imported here."""
+
+from __future__ import annotations
+
+import inspect
+import textwrap
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Literal, TypedDict, TypeVar, cast, get_args
+
+from wekabridge.errors import InputError, nearest_hint, require_choice, require_whole
+
+Layout = Literal["basket", "long", "onehot", "table", "emoji", "words", "sentences"]
+WrittenLayout = Literal["basket", "long", "onehot"]
+Names = str | int | Sequence[str | int]
+Bins = int | str | Sequence[float]
+Function = TypeVar("Function", bound=Callable[..., object])
+
+LAYOUTS, WRITTEN_LAYOUTS, TEXT_LAYOUTS = get_args(Layout), get_args(WrittenLayout), ("emoji", "words", "sentences")
+MARKS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
+# The layouts that an option can go with. The others go with all.
+_GOES_WITH = {
+    "quantity": ("long",),
+    "item_separator": ("basket", "long"),
+    "bins": ("table", "onehot"),
+    "nominal": ("table", "onehot"),
+    "keep": ("emoji",),
+}
+
+
+class ReadOptions(TypedDict, total=False):
+    """Reading options
+    ---------------
+    Whatever is left out is inferred. A column is given by its name, or by its number from 1.
+
+    layout : basket, long, onehot, table, emoji, words or sentences.
+    id, item, ignore : the columns of basket ids, of items or texts, and to leave out; one or several.
+    quantity : the column of quantities. An order line of 0 or less is no purchase.
+    bins : for numeric columns, a number of equal-width bins, "count:3", or edges; or a mapping by column.
+    nominal : numeric columns to take as labels, or "all".
+    keep : the emoji to keep, or "food-drink".
+    lowercase, fold_width : make `Milk` and `milk`, or full-width and ordinary letters and digits, the same.
+    weights : "repeat" or "ignore", for rows that have weights.
+    separator, item_separator : between cells, and between the items within one cell.
+    header, skip_rows : whether the first row names the columns, and the lines to skip above it.
+    sheet, encoding : the worksheet of a workbook, and the encoding of a text.
+
+    >>> options: ReadOptions = {"id": "order", "item": "product"}
+    """
+
+    layout: Layout | None
+    id: Names | None
+    item: Names | None
+    ignore: Names | None
+    quantity: str | int | None
+    bins: Bins | Mapping[str, Bins] | None
+    nominal: Names | None
+    keep: str | Collection[str] | None
+    lowercase: bool
+    fold_width: bool
+    weights: Literal["repeat", "ignore"] | None
+    separator: str | None
+    item_separator: str | None
+    header: bool | None
+    skip_rows: int | None
+    sheet: str | None
+    encoding: str | None
+
+
+def takes_read_options(function: Function) -> Function:
+    """Spells the options out for help() and for completion in a notebook, which do not look into `Unpack`."""
+    signature = inspect.signature(function)
+    *named, rest = signature.parameters.values()
+    for name, kind in ReadOptions.__annotations__.items():
+        spelled = kind.__forward_arg__
+        named.append(inspect.Parameter(name, rest.KEYWORD_ONLY, default=None, annotation=spelled))
+    takes_more = rest.annotation != "Unpack[ReadOptions]"
+    function.__signature__ = signature.replace(parameters=named + [rest] * takes_more)  # type: ignore[attr-defined]
+    if function.__doc__ and ReadOptions.__doc__:
+        explained = textwrap.indent(inspect.cleandoc(ReadOptions.__doc__).partition("\n\n>>>")[0], "    ")
+        function.__doc__ = f"{function.__doc__.rstrip()}\n\n{explained}\n"
+    return function
+
+
+def checked(given: Mapping[str, object]) -> ReadOptions:
+    """The options that state something, each valid and none contradicting another."""
+    for name in given.keys() - ReadOptions.__annotations__.keys():
+        raise InputError(f"unknown argument `{name}=`.{nearest_hint(name, ReadOptions.__annotations__)}")
+    options = {name: value.tolist() if hasattr(value, "tolist") else value for name, value in given.items()}
+    options = {name: value for name, value in options.items() if value is not None}
+    for name in options.keys() & {"header", "lowercase", "fold_width"}:
+        if not isinstance(options[name], bool):
+            raise InputError(f"`{name}=` must be True or False; found {options[name]!r}.")
+        if name != "header" and not options[name]:
+            del options[name]
+    for name in options.keys() & {"id", "item", "ignore", "nominal"}:
+        if not isinstance(options[name], str | int | Collection):
+            raise InputError(f"`{name}=` takes a column's name or number, or a list of them; found {options[name]!r}.")
+    for name in options.keys() & {"separator", "item_separator"}:
+        options[name] = _mark(name, options[name])
+    if "layout" in options:
+        require_choice("layout", options["layout"], LAYOUTS)
+    if "weights" in options:
+        require_choice("weights", options["weights"], ("repeat", "ignore"))
+    if "skip_rows" in options:
+        require_whole("skip_rows", options["skip_rows"], 0)
+    if "keep" in options:
+        options.setdefault("layout", "emoji")
+    if not possible_layouts(cast(ReadOptions, options)):
+        clashing = " and ".join(f"`{name}=`" for name in ("layout", *_GOES_WITH) if name in options)
+        rules = "; ".join(
+            f"`{name}=` goes with {' or '.join(own)}" for name, own in _GOES_WITH.items() if name in options
+        )
+        raise InputError(f"{clashing} do not go together. Of the layouts, {rules}.")
+    return cast(ReadOptions, options)
+
+
+def possible_layouts(options: ReadOptions) -> list[str]:
+    layouts = [stated] if (stated := options.get("layout")) else LAYOUTS
+    return [each for each in layouts if all(each in own for name, own in _GOES_WITH.items() if name in options)]
+
+
+def named_columns(options: ReadOptions) -> set[str]:
+    """In lower case, the columns that the caller gives by name and not by number."""
+    given = [options.get("id"), options.get("item"), options.get("ignore"), options.get("quantity")]
+    names = [str(name) for each in given if each for name in ([each] if isinstance(each, str | int) else each)]
+    return {name.strip().lower() for name in names if not name.isdecimal()}
+
+
+def names_a_table(options: ReadOptions) -> bool:
+    """False where the options ask for baskets."""
+    return "table" in possible_layouts(options) and ("item" not in options or "layout" in options)
+
+
+def _mark(argument: str, value: object) -> str:
+    mark = MARKS.get(value, value) if isinstance(value, str) else None
+    if mark is None or len(mark) != 1 or (argument == "separator" and (not mark.isascii() or mark in '"\r\n')):
+        raise InputError(f"`{argument}=` must be one character or one of {', '.join(MARKS)}; found {value!r}.")
+    return mark

@@ -1,0 +1,102 @@
+"""The one way in: source, format, chunks of cells, a plan, and then baskets or a table."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, cast
+
+from wekabridge.formats.arff.format import DatasetTable
+from wekabridge.formats.content import Cells, Content
+from wekabridge.formats.frames import FrameTable
+from wekabridge.formats.registry import refuse_other_options
+from wekabridge.formats.sources import is_source
+from wekabridge.formats.tables import Chunk, Table
+from wekabridge.model.cells import SparseCells
+from wekabridge.model.dataset import Dataset
+from wekabridge.model.transactions import Transactions
+from wekabridge.reading.datasets import dataset_of, prepared
+from wekabridge.reading.documents import folder_documents
+from wekabridge.reading.execution import execute
+from wekabridge.reading.files import description, open_content, ways_of, whole
+from wekabridge.reading.inference.choice import Tables, infer
+from wekabridge.reading.items import warn_of_twins
+from wekabridge.reading.matrices import transactions_of_flag_frame, transactions_of_listed
+from wekabridge.reading.memory import chunk_of
+from wekabridge.reading.one_label import is_sparse_basket_table
+from wekabridge.reading.options import TEXT_LAYOUTS, ReadOptions, names_a_table
+from wekabridge.reading.parts import baskets_of, weighted
+from wekabridge.runtime.garbage import collection_paused
+
+
+def read_baskets(data: Any, options: ReadOptions) -> Transactions:
+    return cast(Transactions, read(data, options, "never"))
+
+
+def read(data: Any, options: ReadOptions, tables: Tables, *, keeps_ids: bool = True) -> Dataset | Transactions:
+    """Baskets, or a Dataset where `tables` allows one. That lacks the ids that were inferred unless `keeps_ids`."""
+    if tables == "always":
+        options = {**options, "layout": "table"}
+    if is_folder_of_documents(data, options):
+        refuse_other_options(options, ["encoding"], "a folder of texts")
+        return _read_cells([Cells(folder_documents(Path(data), options.get("encoding")))], options, tables, keeps_ids)
+    if is_source(data):
+        with open_content(data, options) as content:
+            return read_content(content, options, tables, keeps_ids=keeps_ids)
+    refuse_other_options(options, (), "data in memory")
+    chunk, options = chunk_of(data, options)
+    if not isinstance(chunk, Transactions):
+        return _read_cells([Cells(chunk)], options, tables, keeps_ids)
+    if not isinstance(data, Transactions):
+        warn_of_twins(chunk.items)
+    return chunk
+
+
+def is_folder_of_documents(data: object, options: ReadOptions) -> bool:
+    return options.get("layout") in TEXT_LAYOUTS and isinstance(data, str | Path) and Path(data).is_dir()
+
+
+def read_content(
+    content: Content, options: ReadOptions, tables: Tables, *, keeps_ids: bool = True
+) -> Dataset | Transactions:
+    return _read_cells(ways_of(content, options), options, tables, keeps_ids, content)
+
+
+def _read_cells(
+    ways: list[Cells], options: ReadOptions, tables: Tables, keeps_ids: bool, content: Content | None = None
+) -> Dataset | Transactions:
+    first, relation = ways[0].first, content.stem if content else "data"
+    if isinstance(first, FrameTable) and "arff" in first.frame.attrs:  # it came from a Dataset, and is read as one
+        ways = [Cells(first := DatasetTable(cast(Table, whole(ways[0])).dataset(relation)))]
+    if isinstance(first, Table) and (tables == "always" or is_declared_table(first, options, tables)):
+        return prepared(cast(Table, whole(ways[0])).dataset(relation), options)
+    with collection_paused():
+        baskets, order_ids = _short_cut(ways[0], options), None
+        if baskets is None:
+            plan, cells = infer(ways, options, tables)
+            if plan.stays_a_table and tables != "never":
+                return dataset_of(plan, whole(cells), relation, options, keeps_ids=keeps_ids)
+            baskets = baskets_of(execute(plan, whole(cells)), plan)
+            baskets = replace(baskets, reading=description(plan, content.decoder.encoding if content else None))
+            order_ids = baskets.ids if plan.layout == "long" else None
+    if baskets.texts is None:
+        warn_of_twins(baskets.items, order_ids)
+    return baskets
+
+
+def is_declared_table(first: Table, options: ReadOptions, tables: Tables) -> bool:
+    """ARFF is a table by its own word, unless the options ask for baskets."""
+    return tables == "natural" and isinstance(first, DatasetTable) and names_a_table(options)
+
+
+def _short_cut(cells: Cells, options: ReadOptions) -> Transactions | None:
+    first: Chunk = cells.first
+    if options.keys() - {"layout", "weights", "encoding"} or options.get("layout", "onehot") != "onehot":
+        return None
+    if isinstance(first, FrameTable) and cells.whole is None:
+        flags = transactions_of_flag_frame(first.frame)
+        return None if flags is None else replace(flags, ids=first.row_labels())
+    if isinstance(first, DatasetTable) and is_sparse_basket_table(first.data):
+        data = cast(DatasetTable, whole(cells)).data
+        return weighted(transactions_of_listed(data, cast(SparseCells, data.cells)), data.weights, options)
+    return None

@@ -1,0 +1,1 @@
+"""Baskets and tables laid out as files that read back the same."""

@@ -1,0 +1,37 @@
+"""A Dataset as the columns of a CSV, xlsx or Parquet file."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wekabridge.errors import InputError, listing
+from wekabridge.model.attributes import DATE, RELATIONAL
+from wekabridge.model.dataset import Dataset
+from wekabridge.model.dates import format_dates, has_zone
+
+
+def arrow_table(data: Dataset, suffix: str) -> Any:
+    """A Dataset as the columns of a file. Parquet also keeps what only ARFF declares."""
+    nested = [attribute.name for attribute in data.attributes if attribute.kind == RELATIONAL]
+    if nested:
+        raise InputError(
+            f"a {suffix} table cannot hold the nested rows of {listing(nested)}. Leave them out with `ignore=`."
+        )
+    frame = replace(data, cells=data.cells.to_dense(data.schema)).to_pandas()
+    table = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
+    for position in np.flatnonzero(data.schema.of_kind(DATE)).tolist() if suffix in (".csv", ".tsv") else ():
+        attribute, moments = data.attributes[position], data.column(position)
+        known = ~np.isnan(moments)
+        clock = (
+            "'T'HH:mm:ss" + (".SSS" if (moments[known] % 1000).any() else "") + "X" * has_zone(attribute.date_format)
+        )
+        timed = (moments[known] % 86_400_000).any() or has_zone(attribute.date_format)
+        spelled = format_dates(np.nan_to_num(moments), "yyyy-MM-dd" + (clock if timed else ""))
+        table = table.set_column(position, attribute.name, pc.if_else(known, spelled, None))
+    return table.replace_schema_metadata({**table.schema.metadata, b"PANDAS_ATTRS": json.dumps(frame.attrs)})
