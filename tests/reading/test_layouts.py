@@ -134,6 +134,7 @@ def test_a_blank_one_hot_row_is_an_empty_basket_only_where_blank_means_absent():
         ("order,item\n1,a\n1,b\n", {"item": "itme"}, "Did you mean 'item'"),
         ("a,b\n1,0\n1,1\n0,maybe\n", {"layout": "onehot"}, "'maybe'"),
         ("order,item\n1,a\n1,b\nTotal,\n", {}, "line 4: the row 'Total' is a sum"),
+        ("order,item\n1,a\n1,b\n2,a\nSource: till 4,\n", {}, "line 5: the row 'Source: till 4' has neither"),
         ("a,b\npcs,pcs\n1,0\n0,1\n1,1\n", {}, "more than one way"),
         ("a,b\nx,y\nx,y,z\n", {"layout": "table"}, "line 3: the row has 3 values"),
     ],

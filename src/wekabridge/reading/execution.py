@@ -120,11 +120,11 @@ def execute(plan: Plan, chunk: Chunk) -> Part:
     body = Body.of(plan, chunk)
     height, ids = len(body.chunk), [body.column(position) for position in plan.ids]
     weights = chunk.data.weights if isinstance(chunk, DatasetTable) else None
+    _refuse_strays(body)
     if plan.layout == "long":
         if weights is not None and plan.options.get("weights") != "ignore":
             raise InputError('its order lines have weights, which baskets cannot. Pass `weights="ignore"`.')
         return _orders(body, ids)
-    _refuse_totals(body, np.ones(height, bool))
     labels = _id_values(ids, np.arange(height)) if ids or isinstance(chunk, Grid) else chunk.row_labels()
     if plan.layout in ("onehot", "table"):
         return Records([body.column(position) for position in plan.items], height, weights, labels)
@@ -145,19 +145,28 @@ def _id_values(ids: Sequence[Column], rows: Array) -> Array | None:
     return parts[0] if parts else None
 
 
-def _refuse_totals(body: Body, suspects: Array) -> None:
-    """A row of sums, among the `suspects`. Its label stands under the ids, or in a first column of no items."""
+def _refuse_strays(body: Body) -> None:
+    """A row of sums, units or remarks. Its label stands under the ids, or in a first column of no items."""
     plan, grid = body.plan, body.chunk
-    if not isinstance(grid, Grid) or not plan.has_header or not suspects.any():
+    if not isinstance(grid, Grid) or not plan.has_header:
         return
     for position in {*plan.ids[:1], *([0] if 0 not in plan.items or plan.layout == "onehot" else [])}:
-        codes = np.where(suspects, grid.codes_at(position), -1)
+        codes, is_coded_id = grid.codes_at(position), plan.has_coded_ids and position == plan.ids[0]
         used = np.flatnonzero(np.bincount(codes + 1, minlength=1)[1:])
-        for code in used[[len(value) < 13 and not value[-1:].isdigit() for value in grid.values[used]]]:
-            if TOTAL.fullmatch(grid.values[code]):
+        odd = [
+            code
+            for code, label in zip(used, grid.values[used], strict=True)
+            if " " in label or not label[-1:].isdigit()
+        ]
+        sums = [code for code in odd if TOTAL.fullmatch(grid.values[code])]
+        rows = np.flatnonzero(np.isin(codes, [code for code in odd if grid.values[code]] if is_coded_id else sums))
+        for row, cells in zip(rows.tolist(), grid.take(rows).to_lists(), strict=True):
+            held = "".join(cells[at] for at in plan.items if at < len(cells) and at != position)
+            if codes[row] in sums and (plan.layout != "long" or not re.search(r"[^\W\d]", held)):
+                body.refuse(row, f"the row {excerpt(cells[position])} is a sum, not a basket. Remove it.")
+            if not re.search(r"\w", held) and not re.fullmatch(r"\S*\d\S*", cells[position]):
                 body.refuse(
-                    int(np.argmax(codes == code)),
-                    f"the row {excerpt(grid.values[code])} is a sum, not a basket. Remove it.",
+                    row, f"the row {excerpt(cells[position])} has neither an id like the others nor an item. Remove it."
                 )
 
 
@@ -214,9 +223,6 @@ def _orders(body: Body, ids: list[Column]) -> Transactions:
         kept = np.flatnonzero(_signs(body, plan.quantity, strict=True) > 0)
     rows, names = _listed_items(body, kept)
     lines = np.arange(len(body.chunk)) if kept is None else kept
-    is_itemless = np.zeros(len(body.chunk), bool)
-    is_itemless[lines] = rows.row_sums(np.array([not str(name)[:1].isdigit() for name in names], bool)) == 0
-    _refuse_totals(body, is_itemless)
     codes = [column.dense_codes()[lines] for column in ids]
     for column, own in zip(ids, codes, strict=True):
         for row in lines[own < 0][:1]:

@@ -33,7 +33,14 @@ def clean_names(names: Iterable[Item | None], options: ReadOptions) -> list[Item
             name = normalize("NFC", (narrowed(name) if fold_width else name).strip(_INVISIBLE).replace("\xa0", " "))
         return (name.lower() if lowercase else name).strip() or None
 
-    return [clean(name) if isinstance(name, str) else name for name in names]
+    return [
+        name
+        if not isinstance(name, str)
+        else (name.strip() or None)
+        if name.isascii() and not lowercase
+        else clean(name)
+        for name in names
+    ]
 
 
 def warn_of_twins(items: Sequence[Item], order_ids: Array | None = None) -> None:

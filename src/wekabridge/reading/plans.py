@@ -24,6 +24,7 @@ class Plan:
     is_text: bool = False  # so that the types of its columns are still to be found
     first_line: int = 0
     has_header: bool = False
+    has_coded_ids: bool = False  # such as T100, beside which a word is a remark
     repeated_header: tuple[str, ...] = ()  # a row like this is the header of a file that was joined on
     filler: str | None = None
     whole_numbers: bool = False  # 12.0 is the item 12, as pandas saves a column with gaps

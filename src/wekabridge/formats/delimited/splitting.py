@@ -17,11 +17,14 @@ from wekabridge.formats.decoding import Block, joined_while, require_text
 from wekabridge.formats.tables import Grid
 from wekabridge.model.ragged import Ragged
 from wekabridge.model.spans import number_spans, padded
+from wekabridge.runtime.intrinsics import load_word, lowest_bit
 from wekabridge.runtime.kernels import Array, helper, kernel
 from wekabridge.runtime.threads import map_lazily
 
 FORMULA_STARTS = "=+-@"
-_BLANK, _ENDS_FIELD, _ENDS_ROW, _FORMULA, _COMMENT = 1, 2, 4, 8, 16
+_BLANK, _ENDS_FIELD, _ENDS_ROW, _FORMULA, _COMMENT, _OPENS_QUOTE = 1, 2, 4, 8, 16, 32
+_NOT_PLAIN = _BLANK | _ENDS_FIELD | _OPENS_QUOTE
+_EACH_BYTE, _HIGH_BITS = (int.from_bytes(bytes([byte]) * 8, "little", signed=True) for byte in (1, 128))
 _QUOTE, _APOSTROPHE, _BACKSLASH = b"\"'\\"
 _OPEN_QUOTE = re.compile(rb'(?:[^"]++|(?<![^,;\t| \r\n])"(?:[^"]++|"")*+"|(?<=[^,;\t| \r\n])")*+')
 
@@ -39,6 +42,7 @@ class Dialect(Parser):
     def classes(self) -> Array:
         classes = np.zeros(256, np.uint8)
         classes[list(FORMULA_STARTS.encode())] = _FORMULA
+        classes[[_QUOTE, _APOSTROPHE]] = _OPENS_QUOTE
         classes[list(self.comments.encode())] |= _COMMENT
         classes[list(b" \t\x1a")] |= _BLANK | _ENDS_FIELD * (self.separator == " ")
         if self.separator != " ":
@@ -84,7 +88,7 @@ class Dialect(Parser):
             scratch.buffers = np.empty((4, scratch.size), np.int32)
         text, (starts, stops, row_ends, lines) = padded(data), scratch.buffers
         skipped = self.skipped_lines - block.first_line + 1
-        rows, open_line = _split_fields(text, len(data), self.classes, self.separator == " ", skipped, *scratch.buffers)
+        rows, open_line = _split_fields(text, len(data), self.classes, ord(self.separator), skipped, *scratch.buffers)
         if open_line >= 0:
             raise InputError(
                 'a value opens with " but never closes. Close the quote, or double a quote that belongs to the text.',
@@ -102,6 +106,18 @@ class Dialect(Parser):
                 f'{as_arguments({"separator": found[1].decode()})} to split it, or `separator=","` to keep it whole.',
                 line=block.line_at(found.start()),
             )
+
+
+@helper
+def _near_field_end(text: Array, at: int, separator: int) -> int:
+    """The next separator or control character, looked for in eight bytes at a time."""
+    while True:
+        word = load_word(text, at)
+        others = word ^ separator * _EACH_BYTE
+        found = ((others - _EACH_BYTE) & ~others | (word - 14 * _EACH_BYTE) & ~word) & _HIGH_BITS
+        if found:
+            return at + (lowest_bit(found) >> 3)
+        at += 8
 
 
 @helper
@@ -128,17 +144,36 @@ def _unquote(text: Array, start: int, close: int, escape: int) -> int:
 
 @kernel
 def _split_fields(
-    text: Array, end: int, classes: Array, spaced: bool, skipped: int,
+    text: Array, end: int, classes: Array, separator: int, skipped: int,
     starts: Array, stops: Array, row_ends: Array, lines: Array,
 ) -> tuple[int, int]:  # fmt: skip
     """Fields are trimmed and unquoted in place. Returns the rows, and the line of an unclosed quote or -1."""
     at = fields = rows = line = 0
+    spaced = separator == 32
     row_ends[0] = 0
     while at < end:
         first, first_line = fields, line
         quoted = False
         is_row = line >= skipped and not classes[text[np.uint64(at)]] & _COMMENT
         while is_row:
+            # Most fields are plain: not empty, with no quote and no blank at either end.
+            start = at
+            while not classes[text[np.uint64(at)]] & _NOT_PLAIN:
+                if not spaced:
+                    at = _near_field_end(text, at, separator)
+                while not classes[text[np.uint64(at)]] & _ENDS_FIELD:
+                    at += 1
+                if classes[text[np.uint64(at - 1)]] & _BLANK:
+                    break
+                starts[np.uint64(fields)], stops[np.uint64(fields)] = start, at
+                fields += 1
+                if classes[text[np.uint64(at)]] & _ENDS_ROW:
+                    is_row = False
+                    break
+                start = at = at + 1
+            if not is_row:
+                break
+            at = start
             while classes[text[np.uint64(at)]] & _BLANK:
                 at += 1
             start = stop = at
@@ -174,8 +209,9 @@ def _split_fields(
                 start += after < stop and classes[text[after]] & _FORMULA != 0
             starts[np.uint64(fields)], stops[np.uint64(fields)] = start, stop
             fields += stop > start or not spaced
-            is_row = not classes[text[np.uint64(at)]] & _ENDS_ROW
-            at += is_row
+            if classes[text[np.uint64(at)]] & _ENDS_ROW:
+                break
+            at += 1
         while text[np.uint64(at)] != 10 and text[np.uint64(at)] != 13:
             at += 1
         at += 1 + (text[np.uint64(at)] == 13 and text[np.uint64(at + 1)] == 10)

@@ -25,7 +25,9 @@ def header_choices(rows: Rows, *, expected: bool = False) -> tuple[bool, ...]:
     """HEADER, DATA or EITHER. A header that is `expected` needs no sign for it."""
     top = _Top(rows)
     if not top.names or not top.body:
-        is_only_names = len(rows) == 1 and len(top.names) > 1 and all(map(_tells, top.names))
+        is_only_names = (
+            len(rows) == 1 and len(top.names) > 1 and 2 * sum(map(bool, map(role_of, top.names))) > len(top.names)
+        )
         return HEADER if expected or is_only_names else DATA
     if are_numbers(top.names, True) and not top.is_matrix:
         points = _as_numbers(top, expected)
@@ -59,9 +61,9 @@ class _Top:
     @cached_property
     def is_matrix(self) -> bool:
         """Mostly flags, apart from a first column that may hold ids."""
-        cells = [cell for row in self.body[:10] for cell in row[len(row) > 1 :] if cell not in MISSING]
+        cells = [cell for row in self.body[: 10 * self.is_even] for cell in row[len(row) > 1 :] if cell not in MISSING]
         flags = {value for value in set(cells) if truths([value]) is not None}
-        return bool(flags) and sum(cell in flags for cell in cells) >= 0.7 * len(cells) and self.is_even
+        return bool(flags) and sum(cell in flags for cell in cells) >= 0.7 * len(cells)
 
 
 def _tells(name: str) -> bool:

@@ -11,7 +11,7 @@ from wekabridge.formats.arff.format import DatasetTable
 from wekabridge.formats.delimited.dialects import SEPARATOR_NAMES
 from wekabridge.formats.tables import Grid
 from wekabridge.reading.inference.candidates import Candidate
-from wekabridge.reading.inference.sample import Profile, Sample
+from wekabridge.reading.inference.sample import Profile, Sample, code_prefix
 from wekabridge.reading.kinds import truths
 from wekabridge.reading.one_label import unary_cells_listed
 from wekabridge.reading.options import ReadOptions
@@ -49,6 +49,10 @@ def plan_of(candidate: Candidate, sample: Sample, how: str) -> Plan:
         is_text=grid is not None,
         first_line=sample.first_line,
         has_header=sample.header is not None,
+        has_coded_ids=any(
+            2 * sum(code_prefix(each) is not None for each in own.cells[:9]) > len(own.cells[:9])
+            for own in candidate.ids[:1]
+        ),
         repeated_header=tuple(sample.header or ()) if sample.repeats_header else (),
         filler=sample.filler if layout == "basket" else None,
         whole_numbers=layout == "basket" and grid is not None and _are_saved_as_floats(sample, items),
