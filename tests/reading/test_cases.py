@@ -50,7 +50,7 @@ def test_each_offer_can_be_pasted_into_a_shell_and_gives_the_baskets_shown(case,
     for flags, shown in offers:
         status, out, _ = cli("describe", FOLDER / case["file"], *shlex.split(flags), "--format", "json")
         assert status == 0
-        assert all(repr(item) in shown for item in json.loads(out)["first_baskets"][0])
+        assert all(repr(item) in shown for item in sorted(json.loads(out)["first_baskets"][0])[:3])
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,7 @@ FORMS = {
     "padded by Weka": "i1,i2\na,b\na,?\nb,c\n",
     "a date beside numbered items": "No,Tgl,Barang 1,Barang 2\n1,1/1/20,a,b\n2,1/1/20,a,\n3,2/1/20,b,c\n",
     "joined files": "order,item\n1,a\n1,b\norder,item\n2,a\n3,b\n3,c\n",
+    "a merged header over the names": "Buyer,Dishes,,\n,a,b,c\n1,1,1,0\n2,1,0,0\n3,0,1,1\n",
     "flags in Portuguese": "a;b;c\nsim;sim;não\nsim;não;não\nnão;sim;sim\n",
     "JSON Lines of lists": '["a", "b"]\n["a"]\n["b", "c"]\n',
     "JSON Lines of orders": '{"id":1,"items":["a","b"]}\n{"id":2,"items":["a"]}\n{"id":3,"items":["b","c"]}\n',
@@ -183,3 +184,77 @@ def test_a_table_of_numbers_keeps_its_first_row():
 def test_describe_shows_the_first_baskets():
     assert "first baskets\n  ['a', 'b']\n  ['a']\n" in str(wb.describe([["a", "b"], ["a"]]))
     assert as_sets(wb.describe([["a"]] * 9).first_baskets) == [{"a"}] * 5
+
+
+ORDERS = pd.DataFrame(
+    {"order": [f"A{at // 3}" for at in range(36)], "item": list("abcabdacdbce") * 3, "qty": [1, 2] * 18}
+)
+CROSSED = pd.crosstab(ORDERS["order"], ORDERS["item"])
+GROUPED = ORDERS.groupby("order")["item"]
+FROM_PANDAS = {
+    "summed by order and item": ORDERS.groupby(["order", "item"])[["qty"]].sum(),
+    "counted by order and item": ORDERS.groupby(["order", "item"]).size().to_frame("count"),
+    "unique items": GROUPED.unique().reset_index(),
+    "unique items as CSV": GROUPED.unique().to_csv(),
+    "records": ORDERS.to_dict("records"),
+    "rows of flags": CROSSED.to_dict("index"),
+    "flags as JSON": CROSSED.to_json(),
+    "joined items as JSON": GROUPED.agg(",".join).to_json(),
+    "shuffled with an index and no header": ORDERS[["item", "order"]]
+    .sample(frac=1, random_state=0)
+    .to_csv(header=False),
+}
+
+
+@pytest.mark.parametrize("name", FROM_PANDAS)
+def test_what_pandas_makes_of_order_lines(name):
+    def baskets(**options):
+        data = FROM_PANDAS[name]
+        return sorted(map(sorted, wb.to_transactions(io.StringIO(data) if isinstance(data, str) else data, **options)))
+
+    try:
+        found = [baskets()]
+    except wb.AmbiguousError as error:
+        found = [baskets(**options) for options in error.readings]
+    assert sorted(GROUPED.agg(sorted)) in found
+
+
+@pytest.mark.parametrize(
+    ("data", "problem"),
+    [
+        (pd.crosstab(ORDERS["order"], ORDERS["item"], margins=True), "are sums|more than one way"),
+        (pd.get_dummies(ORDERS[["order", "item"]], columns=["item"]), "get_dummies"),
+        ("order,item\n1,tea\n1,jam\nNA,tea\n2,egg\nNA,bun\n", "line 4: the row has no 'order'"),
+        ("id,items\n" + "".join(f"{at},tea\n" for at in range(1500)) + "1500,bun|egg\n", "item_separator="),
+        ("id,items\n1,['a' 'b' ... 'z']\n2,['a']\n", "cut short"),
+    ],
+    ids=range(5),
+)
+def test_what_would_be_wrong_baskets_is_refused(data, problem):
+    with pytest.raises(wb.InputError, match=problem):
+        wb.to_transactions(io.StringIO(data) if isinstance(data, str) else data)
+
+
+def test_margins_are_refused_under_a_stated_layout_too():
+    with pytest.raises(wb.InputError, match="'All' are sums"):
+        wb.to_transactions(pd.crosstab(ORDERS["order"], ORDERS["item"], margins=True), layout="onehot")
+
+
+def test_a_column_of_lists_that_is_quoted_in_places():
+    assert read('items\na|b\nb|c|a\n"a|c, big|b"\nc|a\n')[2] == ["a", "b", "c, big"]
+
+
+def test_a_separator_that_does_not_occur_is_not_overruled():
+    assert read("1 2 3\n2 3\n5 1\n", separator=",")[0] == ["1 2 3"]
+    with pytest.raises(wb.AmbiguousError):
+        read("a,b\nc,a,d\nb\n", separator=";")
+
+
+def test_joined_tables_repeat_their_header():
+    assert len(read("colour,size\nred,big\nblue,big\nred,small\nblue,big\n" * 2, header=True)) == 8
+
+
+@pytest.mark.parametrize("name", ["ReutersCorn-test", "weather.numeric", "credit-g", "iris", "glass", "labor", "vote"])
+def test_ordinary_tables_stay_tables(real_data, tmp_path, name):
+    wb.convert(real_data / f"weka/{name}.arff", tmp_path / "table.csv")
+    assert wb.convert(tmp_path / "table.csv", tmp_path / "table.arff").read == "a table"

@@ -58,6 +58,7 @@ def test_random_baskets(tmp_path, suffix, layout):
         ([["cheese, blue"], ["wine, red"], ["wine, white"]], "long", "out.csv"),
         ([["tea"]] * 3, "long", "out.parquet"),
         ([["jam"]] * 2, "onehot", "out.csv"),
+        ([["id"], ["items"]], "basket", "out.arff"),
     ],
 )
 def test_small_files_need_no_option(tmp_path, baskets, layout, name):

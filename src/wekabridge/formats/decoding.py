@@ -15,6 +15,7 @@ BLOCK_BYTES = 1 << 19
 MAX_LINE_BYTES = 1 << 28
 # More candidates, such as cp1250, would be mistaken for cp1252 more often than they would be right.
 ENCODINGS = ("utf-16", "utf-32", "cp1252", "cp1251", "cp1256", "gb18030", "big5", "cp932", "cp949")
+NEAR_TIE = 0.002  # in chardet's confidence
 
 
 class Block(NamedTuple):
@@ -82,7 +83,7 @@ def detect_encoding(raw: bytes) -> str:
         raw if b"\0" in raw else telling, ignore_threshold=True, include_encodings=ENCODINGS, compat_names=False
     )
     # A few accents score alike in several code pages, and then the commonest is meant.
-    best = max(guesses, key=lambda guess: (round(guess["confidence"], 4), guess["encoding"] == "cp1252"))
+    best = max(guesses, key=lambda guess: guess["confidence"] + NEAR_TIE * (guess["encoding"] == "cp1252"))
     if best["encoding"] is None:
         raise InputError("it is not a text file, a workbook or Parquet. If it is text, pass `encoding=`.")
     return best["encoding"]

@@ -15,8 +15,6 @@ from wekabridge.model.dataset import Dataset
 from wekabridge.model.item_lists import encode_arrow_lists, encode_lists
 from wekabridge.runtime.kernels import Array
 
-_COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
-
 
 class FrameTable(Table):
     def __init__(self, frame: Any) -> None:
@@ -79,8 +77,8 @@ def _column(name: Hashable, series: Any) -> Column:
         rows = series.array.sp_index.to_int_index().indices
         fill = [series.array.fill_value] * (len(rows) < height)
         series = pd.Series(np.append(series.array.sp_values, fill) if fill else series.array.sp_values)
-    if series.dtype == object and any(issubclass(kind, (*_COLLECTIONS, dict)) for kind in set(map(type, series))):
-        cells = [cell if isinstance(cell, _COLLECTIONS) else [cell] for cell in series.tolist()]
+    if series.dtype == object and any(map(_is_collection, set(map(type, series)))):
+        cells = [cell if _is_collection(type(cell)) and type(cell) is not dict else [cell] for cell in series.tolist()]
         return _list_column(name, *encode_lists(cells))
     codes, distinct = pd.factorize(series)
     values, numbers = np.fromiter(distinct.tolist(), object, len(distinct)), None
@@ -92,6 +90,10 @@ def _column(name: Hashable, series: Any) -> Column:
     column = Column(name, values, codes[: len(codes) - len(fill)], height, numbers, False, rows, default)
     has_texts = kind in ("string", "mixed", "mixed-integer")
     return column.keeping(np.flatnonzero((values != MISSING[0]) & (values != MISSING[1]))) if has_texts else column
+
+
+def _is_collection(kind: type) -> bool:
+    return hasattr(kind, "__iter__") and not issubclass(kind, str | bytes)
 
 
 def _list_column(name: Hashable, lists: Any, values: list[Any]) -> Column:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -72,9 +73,11 @@ def _chunk_of_object(document: dict[str, Any]) -> Chunk:
     if len(tables) == 1:  # the rows, under a name
         return _chunk(tables[0])
     if members and all(isinstance(each, dict) for each in members):
-        by_column = all(each.keys() == members[0].keys() for each in members) and all(map(str.isdigit, members[0]))
-        rows = pd.DataFrame.from_dict(document, "columns" if by_column else "index", dtype=object)
-        return FrameTable(rows.reset_index(drop=True) if by_column else rows)
+        return FrameTable(
+            pd.DataFrame.from_dict(document, "index" if _is_by_row(document) else "columns", dtype=object)
+        )
+    if len(members) > 1 and all(isinstance(each, str) for each in members) and _are_ids(document):
+        return FrameTable(pd.DataFrame({"items": members}, list(document)))
     if tables or not all(isinstance(each, list) for each in members):
         return _chunk([document])
     # Columns have one length, and repeat values or differ in type; lists that are named by their ids do neither.
@@ -84,6 +87,22 @@ def _chunk_of_object(document: dict[str, Any]) -> Chunk:
     ):
         return FrameTable(pd.DataFrame(document, dtype=object))
     return FrameTable(pd.DataFrame({"items": members}, list(document)))
+
+
+def _are_ids(keys: Iterable[str]) -> bool:
+    return all(re.search(r"\d", key) for key in keys)
+
+
+def _is_by_row(document: dict[str, dict[str, Any]]) -> bool:
+    """pandas saves an object of columns by default, and an object of rows on request."""
+    inner = next(iter(document.values()))
+    if any(each.keys() != inner.keys() for each in document.values()):
+        return True
+    if _are_ids(document) != _are_ids(inner):
+        return _are_ids(document)
+    if max(len(document), len(inner)) < 3 * min(len(document), len(inner)):
+        raise InputError('its keys may name rows or columns. Save it with orient="records", or as CSV.')
+    return len(document) > len(inner)
 
 
 def _cell_text(cell: object) -> str:

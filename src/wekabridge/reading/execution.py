@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from wekabridge.errors import AmbiguousError, InputError, excerpt
+from wekabridge.errors import AmbiguousError, InputError, as_arguments, excerpt
 from wekabridge.formats.arff.format import DatasetTable
 from wekabridge.formats.tables import Chunk, Column, Documents, Grid, Table
 from wekabridge.model.item_lists import encode_lists
@@ -126,6 +126,10 @@ def execute(plan: Plan, chunk: Chunk) -> Part:
             raise InputError('its order lines have weights, which baskets cannot. Pass `weights="ignore"`.')
         return _orders(body, ids)
     labels = _id_values(ids, np.arange(height)) if ids or isinstance(chunk, Grid) else chunk.row_labels()
+    if plan.layout == "onehot" and labels is not None:
+        margin = plan.names[plan.items[-1]]
+        for row in np.flatnonzero(labels == margin)[:1] if margin == "All" or TOTAL.fullmatch(margin) else ():
+            body.refuse(row, f"the row and the column {excerpt(margin)} are sums. Remove both.")
     if plan.layout in ("onehot", "table"):
         return Records([body.column(position) for position in plan.items], height, weights, labels)
     if plan.layout in TEXT_LAYOUTS:
@@ -187,6 +191,12 @@ def _listed_items(body: Body, kept: Array | None = None) -> tuple[Ragged, list[I
         values = [
             value if used else None for value, used in zip(values, rows.value_counts(len(values)).tolist(), strict=True)
         ]
+    for value in values if plan.may_hide_lists else ():
+        if isinstance(value, str) and (mark := re.search("[|;,]", value)):
+            raise InputError(
+                f"the first rows hold one item each, but a later one holds {excerpt(value)}. To split it, pass "
+                f'{as_arguments({"item_separator": mark[0]})}; to keep it whole, pass `layout="{plan.layout}"`.'
+            )
     if plan.split is not None:
         by_value, values = encode_lists([items_of(value, plan.split) for value in values])
         within = by_value.take(rows.indices)
@@ -223,6 +233,8 @@ def _orders(body: Body, ids: list[Column]) -> Transactions:
         kept = np.flatnonzero(_signs(body, plan.quantity, strict=True) > 0)
     rows, names = _listed_items(body, kept)
     lines = np.arange(len(body.chunk)) if kept is None else kept
+    if plan.has_coded_ids:  # NA among them is a missing id, and not one more order
+        ids = [column.keeping(np.flatnonzero([each not in NO_NUMBER for each in column.values])) for column in ids]
     codes = [column.dense_codes()[lines] for column in ids]
     for column, own in zip(ids, codes, strict=True):
         for row in lines[own < 0][:1]:

@@ -10,10 +10,17 @@ from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
+from wekabridge.errors import InputError, excerpt
+
+LONGEST_MEAN_ITEM = 60
 _MARKS = "|;,\t\n、，/+"
 _BRACKETS = ("[]", "{}", "()", '""')
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
-_WRAPPER = re.compile(r"^(?:frozenset|set|list|array)\((.*[\]}])(?:, dtype=.*)?\)$|^c(\(.*\))$", re.DOTALL)
+_WRAPPER = re.compile(
+    r"^(?:frozenset|set|list|array)\((.*[\]}])(?:, dtype=.*)?\)$|^c(\(.*\))$"
+    r"|^(?:<\w+>\s)?(\[.*\])\s(?:Length|Categories).*$",
+    re.DOTALL,
+)
 
 
 class Split(NamedTuple):
@@ -24,7 +31,8 @@ class Split(NamedTuple):
 
 def split_of(values: Sequence[str], stated: str | None) -> Split | None:
     """Lists draw on a few items, in any place. Names with a space or a comma in them do not."""
-    if values and all(inside_brackets(value) is not None for value in values):
+    are_quoted_words = bool(values) and values[0][:1] == '"' and not re.search("[,;|]", "".join(values))
+    if values and all(inside_brackets(value) is not None for value in values) and not are_quoted_words:
         bare = _QUOTED.sub("", " ".join(inside_brackets(value) or "" for value in values))
         # Words in brackets with no quotes, such as (whole milk), are one item unless they are codes.
         spaced = not bare.strip() or all(len(word) == 1 or word[-1].isdigit() for word in bare.split())
@@ -43,6 +51,8 @@ def _split_at(values: Sequence[str], mark: str) -> Split | None:
     longer = [parts for parts in lists if len(parts) > 1]
     if 5 * len(longer) < len(lists) or not longer:
         return None
+    if sum(map(len, values)) > LONGEST_MEAN_ITEM * sum(map(len, lists)):  # prose
+        return None
     cells_with = Counter(chain.from_iterable(map(set, lists)))
     reused = sum(count for count in cells_with.values() if count > 1) / cells_with.total()
     moves = not {parts[0] for parts in lists if parts}.isdisjoint(part for parts in longer for part in parts[1:])
@@ -58,8 +68,8 @@ def _split_at(values: Sequence[str], mark: str) -> Split | None:
 
 
 def inside_brackets(cell: str) -> str | None:
-    """What the brackets hold, as Python, NumPy or R print a collection."""
-    cell = _WRAPPER.sub(r"\1\2", cell) if cell.endswith(")") else cell
+    """What the brackets hold, as Python, NumPy, pandas or R print a collection."""
+    cell = _WRAPPER.sub(r"\1\2\3", cell) if cell.endswith(")") or "]\n" in cell else cell
     is_enclosed = len(cell) > 1 and cell[0] + cell[-1] in _BRACKETS and not (cell[0] == '"' and '"' in cell[1:-1])
     return cell[1:-1] if is_enclosed else None
 
@@ -71,7 +81,10 @@ def items_of(cell: object, split: Split) -> list[object]:
     if inside is None:
         return list(cell.split(split.mark))
     inside = re.sub(r"np\.\w+\(([^()]*)\)", r"\1", inside) if "np." in inside else inside
-    if not _QUOTED.sub("", inside).strip(", \r\n"):  # NumPy puts no comma between its quoted items
+    unquoted = _QUOTED.sub("", inside)
+    if re.search(r"(?:^|[\s,])\.\.\.(?:[\s,]|$)", unquoted):
+        raise InputError(f"the list {excerpt(cell)} was cut short when it was saved. Save it again as a plain list.")
+    if not unquoted.strip(", \r\n"):  # NumPy puts no comma between its quoted items
         with suppress(ValueError, SyntaxError):
             return [ast.literal_eval(item) if "\\" in item else item[1:-1] for item in _QUOTED.findall(inside)]
     parts = inside.split(split.mark) if split.mark != " " else inside.split()

@@ -59,8 +59,8 @@ def _of_flags(matrix: Array, names: Sequence[Item]) -> Transactions:
 
 def transactions_of_sparse(matrix: Any, names: Sequence[Item] | None) -> Transactions:
     names = range(matrix.shape[1]) if names is None else names
-    if len(names) != matrix.shape[1]:
-        raise InputError(f"the matrix has {matrix.shape[1]} columns, but {len(names)} item names were given.")
+    if isinstance(names, str | int) or len(names) != matrix.shape[1]:
+        raise InputError(f"`item=` must list a name for each of the matrix's {matrix.shape[1]} columns.")
     if (matrix.tocsr().data < 0).any():
         raise InputError("the matrix holds negative values, which are not quantities.")
     present = (matrix > 0).tocsr()

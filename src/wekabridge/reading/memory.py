@@ -85,7 +85,14 @@ def _table(data: Any) -> Chunk:
 
 
 def _is_matrix(rows: Any, options: ReadOptions) -> bool:
-    """An array, or lists of one length that hold only flags, which as baskets would say nothing."""
+    """An array, records, or lists of one length that hold only flags, which as baskets would say nothing."""
+    if len(rows) and isinstance(rows[0], Mapping):  # records, unless they only list what each basket holds
+        return not all(
+            isinstance(own, int | float | np.number) and own > 0
+            for row in rows
+            if isinstance(row, Mapping)
+            for own in row.values()
+        )
     if isinstance(rows, np.ndarray) or "layout" in options:
         return isinstance(rows, np.ndarray) and rows.ndim == 2
     if not rows or not isinstance(rows[0], list | tuple | np.ndarray) or not len(rows[0]):

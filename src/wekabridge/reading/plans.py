@@ -20,6 +20,7 @@ class Plan:
     left_out: tuple[int, ...] | None = None  # where every other cell of a row is an item, however long the row
     quantity: int | None = None
     split: Split | None = None
+    may_hide_lists: bool = False  # one item a basket so far, as at the top of a file that is sorted by size
     # Of a Grid:
     is_text: bool = False  # so that the types of its columns are still to be found
     first_line: int = 0

@@ -93,7 +93,7 @@ def _short_cut(cells: Cells, options: ReadOptions) -> Transactions | None:
     first: Chunk = cells.first
     if options.keys() - {"layout", "weights", "encoding"} or options.get("layout", "onehot") != "onehot":
         return None
-    if isinstance(first, FrameTable) and cells.whole is None:
+    if isinstance(first, FrameTable) and cells.whole is None and first.index_levels <= first.frame.shape[1]:
         flags = transactions_of_flag_frame(first.frame)
         return None if flags is None else replace(flags, ids=first.row_labels())
     if isinstance(first, DatasetTable) and is_sparse_basket_table(first.data):

@@ -38,6 +38,10 @@ def dialects(head: Block, options: FormatOptions) -> list[Dialect]:
     if marks == [" "] and re.search(rb'(?m)^"[^"\r\n]*[,;| ][^"\r\n]*"\r?$', data[:SAMPLE_BYTES]):
         # A quoted line beside unquoted ones with spaces, and no quote beside a space: one column.
         marks = marks if any(re.search(r"\0 | \0", line) for line in lines) else [","]
+    if marks[:1] in ([";"], ["|"]) and marks[0] not in lines[0] and b'"' in data:
+        # A CSV of one column of lists quotes those that hold a comma too.
+        quoted = re.findall(rb'(?m)^"((?:[^"\r\n]|"")*+)"\r?$', data)
+        marks = [","] if any(marks[0].encode() in cell and re.search(b'[,"]', cell) for cell in quoted) else marks
     unseen = "" if marks else "\t;|" + " " * "".join(lines).isdigit()
     return [Dialect(mark, skipped_lines=skipped, unseen=unseen) for mark in marks or ","]
 

@@ -29,6 +29,7 @@ def basket_candidates(sample: Sample) -> Iterator[Candidate]:
         own = replace(plain, ids=own_ids, ignored=indexes + [column for column in leading if column not in own_ids])
         cells = rest[len(leading) :]
         is_one_cell = not sample.is_ragged and not sample.overflow and not any(column.values for column in cells[1:])
+        own = replace(own, items=cells) if lists and not is_one_cell else own
         if is_one_cell and cells[0] not in sample.slots:
             found, most = _in_cell(own, cells[0]), EVIDENT
         else:
@@ -54,9 +55,10 @@ def _in_cell(plain: Candidate, column: Profile, others: Sequence[Profile] = ()) 
     """One column holds the basket, as a list or as a single item. The `others` would be lost."""
     sample, split = column.sample, column.split
     is_stated, repeats = "layout" in sample.options, repeat(plain.ids)
-    # A separator that the caller names, and that stands inside a line's only cell, was quoted to keep it there.
-    is_quoted = split and not split.is_bracketed and split.mark == sample.options.get("separator")
-    is_whole = is_quoted and is_stated and sample.names == ["1"] and "item_separator" not in sample.options
+    # A caller who names the separator of a file with one cell a line does not mean another.
+    is_other = split and not split.is_bracketed and sample.names == ["1"] and "item_separator" not in sample.options
+    is_other = is_other and "separator" in sample.options
+    is_whole = is_other and split and (is_stated or split.mark == " ")
     if is_whole or (split is None and not column.is_nested):
         # A date beside one other column is more often a series than a basket of one item.
         yield plain.at_most(
@@ -66,21 +68,25 @@ def _in_cell(plain: Candidate, column: Profile, others: Sequence[Profile] = ()) 
     is_spaced = split is not None and split.mark == " "
     # Lists are the only use of a column called `items`, or of the basket layout beside ids.
     is_meant = (column.role == "item" and column.name.rstrip(")").lower().endswith("s")) or (is_stated and plain.ids)
-    if split is None or split.is_evident or (is_meant and not is_spaced):
+    if is_other:
+        support = LIKELY
+    elif split is None or split.is_evident or (is_meant and not is_spaced):
         loses_labels = column.role != "item" and not column.is_nested and any(other.has_labels for other in others)
         support = POSSIBLE if repeats and is_spaced else LIKELY if repeats or loses_labels else EVIDENT
     else:
         # `id,item` is how order lines are written here, and these have one item in each order.
         support = POSSIBLE if repeats or others or is_stated or sample.names == ["id", "item"] else LIKELY
     yield replace(plain, support=support, items=[column], split=split)
-    if split is not None and not split.is_evident and not others:
+    if split is not None and (is_other or not split.is_evident) and not others:
         yield plain
 
 
 def _in_slots(plain: Candidate, sample: Sample, cells: list[Profile]) -> Iterator[Candidate]:
     """Each cell holds one item."""
     if not sample.has_header or sample.is_ragged:
-        yield replace(plain, support=EVIDENT if sample.has_header and not repeat(plain.ids) else LIKELY)
+        is_sure = sample.has_header and not repeat(plain.ids)
+        is_broken_table = any(column.role in ("quantity", "amount") for column in cells)
+        yield replace(plain, support=POSSIBLE if is_broken_table else EVIDENT if is_sure else LIKELY)
         return
     slots = [column for column in cells if column in sample.slots]
     others = [column for column in cells if column not in slots] if slots else []

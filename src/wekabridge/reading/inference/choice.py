@@ -32,7 +32,8 @@ from wekabridge.reading.plans import Plan
 
 # Whether a table of attributes is wanted as a Dataset: never, where the data is one, or whatever the data.
 Tables = Literal["never", "natural", "always"]
-SAMPLE_CELLS, LEAST_SAMPLE_ROWS, MOST_OFFERS, SHOWN_BASKETS = 4000, 30, 8, 3
+SAMPLE_CELLS, LEAST_SAMPLE_ROWS = 4000, 30
+MOST_OFFERS, MOST_LESS_LIKELY, SHOWN_BASKETS, SHOWN_ITEMS = 8, 4, 3, 4
 _CANDIDATES = {
     "long": long_candidates,
     "onehot": onehot_candidates,
@@ -85,7 +86,7 @@ def infer(ways: Sequence[Cells], options: ReadOptions, tables: Tables = "never")
         # That one of them fails is no reason to take another without a word.
         if len(_distinct(standing)) > 1 or any(isinstance(each.outcome, InputError) for each in standing):
             raise _question(standing, others)
-    elif others and standing[0].candidate.support is POSSIBLE and "layout" not in options:
+    elif standing[0].candidate.support is POSSIBLE and "layout" not in options and (others or not options):
         raise _question(standing, others)
     return _watching_returns(standing[0]), standing[0].cells
 
@@ -154,6 +155,7 @@ def _candidates(sample: Sample, tables: Tables) -> list[Candidate]:
     if not options.keys() & {"layout", "id", "item"} and all(column.is_declared for column in sample.columns):
         # Declared attributes make a record a row, unless they are just an id and an item.
         is_pair = len(sample.columns) == 2 and sample.columns[0].role in ("order", "id")
+        is_pair = is_pair and not all(column.is_flag for column in sample.columns)
         layouts = [each for each in layouts if each in ("onehot", "table", "long" * is_pair)] or layouts
     found = [each for layout, fits in _CANDIDATES.items() if layout in layouts for each in fits(sample)]
     if options.get("layout") in TEXT_LAYOUTS or ("words" in layouts and sample.has_header and sample.width < 10):
@@ -215,20 +217,26 @@ def _question(standing: list[_Reading], others: list[_Reading]) -> InputError:
     ]
     ranked = sorted(zip(turns, others, strict=True), key=lambda pair: (-pair[1].candidate.support, pair[0]))
     others = [own for _, each in ranked for own in _numbers_settled(each)]
-    offers = _distinct([*standing, *others][: 2 * MOST_OFFERS])[: max(MOST_OFFERS, len(standing))]
+    likely = _distinct(standing)[:MOST_OFFERS]
+    offers = _distinct([*likely, *others][: 2 * MOST_OFFERS])[: len(likely) + MOST_LESS_LIKELY]
     if not offers:
         return cast(InputError, standing[0].outcome)
     sample = offers[0].sample
     columns = f" The columns are {_described(sample.columns)}." if sample is not None and sample.has_header else ""
-    offers = [own for offer in offers for own in _returns_settled(offer)]
-    return _ambiguity(f"it can be read in more than one way.{columns}", offers)
+    settled = [own for offer in likely for own in _returns_settled(offer)]
+    less_likely = [_returns_settled(offer)[0] for offer in offers[len(likely) :]]
+    return _ambiguity(f"it can be read in more than one way.{columns}", settled, less_likely)
 
 
-def _ambiguity(problem: str, offers: list[_Reading]) -> AmbiguousError:
-    lines = [f"{problem} Pass one of these, or other columns as `id=` and `item=`:"]
-    for offer in offers:
+def _ambiguity(problem: str, likely: list[_Reading], less_likely: Sequence[_Reading] = ()) -> AmbiguousError:
+    lines, offers = (
+        [f"{problem} Pass one of these if it fits, or name columns with `id=` and `item=`:"],
+        [*likely, *less_likely],
+    )
+    for at, offer in enumerate(offers):
         baskets = offer.outcome if isinstance(offer.outcome, list) else []
-        shown = "  ".join(map(basket_text, baskets[:SHOWN_BASKETS]))
+        shown = "  ".join(basket_text(basket, SHOWN_ITEMS) for basket in baskets[:SHOWN_BASKETS])
+        lines += ["\nLess likely:"] * (at == len(likely) > 0)
         lines += [f"\n  {as_arguments(offer.plan.options)}", f"      {offer.plan.description}", f"      {shown}"]
     return AmbiguousError("\n".join(lines), readings=[offer.plan.options for offer in offers])
 

@@ -25,15 +25,17 @@ def long_candidates(sample: Sample) -> Iterator[Candidate]:
     if not _is_asked(sample) and not sample.ids and (sample.is_ragged or _is_wide_and_unnamed(sample)):
         return
     columns = [column for column in columns if column.values or not len(sample)] or sample.columns
+    levels = [level for level in sample.profiles[sample.width :] if level not in sample.ids]
+    # After a groupby, the last level of a frame's index holds the items.
+    if levels and (levels[-1].role == "item" or (len(sample.profiles) > sample.width + 1 and not levels[-1].is_moment)):
+        columns.append(levels.pop())
     if sample.ids:
         yield from _with_items(sample.ids, columns)
         return
-    levels = [level for level in sample.profiles[sample.width :] if level.role == "order" or not level.is_unique]
+    levels = [level for level in levels if level.role == "order" or not level.is_unique]
     strengths = {key: _strength(key, columns) for key in columns + levels if key not in sample.items}
     best = _Key.FAIR
-    for key in sorted(filter(strengths.get, strengths), key=lambda key: (-strengths[key], -len(key.values)))[
-        :MOST_KEYS
-    ]:
+    for key in sorted(filter(strengths.get, strengths), key=lambda key: -strengths[key])[:MOST_KEYS]:
         strength = strengths[key]
         are_orders_apart = any(other.role == "order" and other.is_unique for other in columns if other is not key)
         is_sure = strength == _Key.NAMED or (strength == _Key.STRONG and not are_orders_apart)
@@ -82,9 +84,9 @@ def _strength(key: Profile, columns: list[Profile]) -> _Key:
 def _by_shape(key: Profile, columns: list[Profile]) -> _Key:
     """Of a column whose name says nothing."""
     is_pair, is_first = len(columns) == 2, key is columns[0]
-    if key.is_grouped and len(key.values) > 1:
+    if key.is_grouped and 1 < len(key.values) <= 0.8 * len(key.cells):
         return _Key.STRONG if key.is_coded and (is_pair or len(key.values) > 2) else _Key.FAIR
-    is_code = key.is_coded and (not key.is_number or is_first or min(map(len, key.values)) > 3)
+    is_code = key.is_coded and (not key.is_number or (is_first and key.is_rising) or min(map(len, key.values)) > 3)
     is_spread = 30 * len(key.values) >= len(key.cells) >= 5
     return _Key.FAIR if is_spread and ((is_pair and is_first) or (is_code and len(columns) < 6)) else _Key.WEAK
 
@@ -123,7 +125,11 @@ def _with_items(ids: list[Profile], columns: list[Profile]) -> Iterator[Candidat
         others = [] if sample.is_ragged else [column for column in others if column not in sample.slots]
     if sample.items:
         ranked = [(sample.items, EVIDENT)]
-    elif len(others) == 1 and (is_asked or key.role in ("order", "id") or others[0].role == "item"):
+    elif (
+        len(others) == 1
+        and others[0].role not in ("quantity", "amount")
+        and (is_asked or key.role in ("order", "id") or others[0].role == "item")
+    ):
         is_onehot = others[0].is_flag and others[0].role != "item" and not _is_asked(sample)
         ranked = [(others, POSSIBLE if is_onehot else EVIDENT)]
     else:
@@ -131,6 +137,9 @@ def _with_items(ids: list[Profile], columns: list[Profile]) -> Iterator[Candidat
     for items, support in ranked:
         found, item, split = Candidate("long", support, ids, items), items[0], items[0].split
         stands_left = item.position < key.position and not (key.role or item.role or is_asked)  # as ids mostly do
+        is_far_fetched = stands_left or (item.is_number and not (key.role or item.role or is_asked))
+        if is_far_fetched and len(others) > 3:  # a table that is sorted by its class, or by a measurement
+            found = found.at_most(POSSIBLE)
         if stands_left or (not repeats and (len(others) > 1 or split)):
             found = found.at_most(LIKELY)
         if item.is_nested or (split and (split.is_bracketed or "item_separator" in sample.options)):

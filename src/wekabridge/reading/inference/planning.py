@@ -11,7 +11,7 @@ from wekabridge.formats.arff.format import DatasetTable
 from wekabridge.formats.delimited.dialects import SEPARATOR_NAMES
 from wekabridge.formats.tables import Grid
 from wekabridge.reading.inference.candidates import Candidate
-from wekabridge.reading.inference.sample import Profile, Sample, code_prefix
+from wekabridge.reading.inference.sample import Profile, Sample, code_prefix, repeat
 from wekabridge.reading.kinds import truths
 from wekabridge.reading.one_label import unary_cells_listed
 from wekabridge.reading.options import ReadOptions
@@ -36,6 +36,7 @@ def plan_of(candidate: Candidate, sample: Sample, how: str) -> Plan:
     options |= {name: reference(columns) for name, columns in chosen.items() if columns}  # type: ignore[typeddict-item]
     if candidate.split and not candidate.split.is_bracketed:
         options["item_separator"] = candidate.split.mark
+    are_single = layout in ("basket", "long") and _are_single_items(candidate, sample, items)
     return Plan(
         cast(ReadOptions, {name: options.get(name) for name in ReadOptions.__annotations__ if name in options}),
         layout,
@@ -46,6 +47,7 @@ def plan_of(candidate: Candidate, sample: Sample, how: str) -> Plan:
         left_out=tuple(column.position for column in aside) if is_open else None,
         quantity=quantity[0].position if quantity else None,
         split=candidate.split,
+        may_hide_lists=are_single,
         is_text=grid is not None,
         first_line=sample.first_line,
         has_header=sample.header is not None,
@@ -62,6 +64,7 @@ def plan_of(candidate: Candidate, sample: Sample, how: str) -> Plan:
         if isinstance(sample.chunk, DatasetTable)
         else (False, False),
         stays_a_table=layout == "table"
+        or (are_single and items[0].role != "item")
         or (layout == "onehot" and "layout" not in sample.options and _loses_as_baskets(items)),
     )
 
@@ -77,6 +80,20 @@ def reference(columns: Sequence[Profile]) -> str | int | list[str | int]:
         return column.name if has_name or (not column.name and "0" in sample.names) else column.position + 1
 
     return one(columns[0]) if len(columns) == 1 else list(map(one, columns))
+
+
+def _are_single_items(candidate: Candidate, sample: Sample, items: Sequence[Profile]) -> bool:
+    if (
+        len(items) > 1
+        or candidate.split
+        or not sample.has_header
+        or "layout" in sample.options
+        or repeat(candidate.ids)
+    ):
+        return False
+    return (
+        sample.names != ["id", "item"] and not re.search("[|;,]", "".join(items[0].values)) and not items[0].is_nested
+    )
 
 
 def _are_saved_as_floats(sample: Sample, items: Sequence[Profile]) -> bool:
@@ -121,6 +138,6 @@ def _description(
         f"padded with {excerpt(sample.filler)}": layout == "basket" and sample.filler,
         f"id {named(candidate.ids)}": candidate.ids,
         f"only lines with {named(quantity)} above 0": quantity,
-        f"{named(candidate.ignored)} left out": candidate.ignored,
+        f"without {named(candidate.ignored)}": candidate.ignored,
     }
     return ", ".join(filter(None, [*parts, *(fact for fact, holds in facts.items() if holds)]))

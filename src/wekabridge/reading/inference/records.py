@@ -10,7 +10,7 @@ from itertools import takewhile
 from wekabridge.errors import InputError
 from wekabridge.reading.inference.candidates import EVIDENT, LIKELY, POSSIBLE, Candidate
 from wekabridge.reading.inference.row_labels import row_labels
-from wekabridge.reading.inference.sample import Profile, Sample, is_packed, repeats_a_value
+from wekabridge.reading.inference.sample import Profile, Sample, code_prefix, is_packed, repeat, repeats_a_value
 from wekabridge.reading.kinds import truths
 from wekabridge.reading.options import ReadOptions
 
@@ -25,11 +25,20 @@ def onehot_candidates(sample: Sample) -> Iterator[Candidate]:
     whole, rest = Candidate("onehot", POSSIBLE, ids, sample.items, indexes), sample.items or rest
     are_flags = all(column.is_flag for column in rest) and not sample.items
     if is_stated or are_flags or _are_marks(rest) or _are_quantities(sample, rest):
+        if are_flags and repeat(ids) and len(rest) > 1 and all(_count_of_yes(row) == 1 for row in sample.rows_of(rest)):
+            raise InputError(
+                "each row marks one item and the ids repeat, as after pandas.get_dummies on order lines. Give the "
+                "order lines themselves, or join the rows first with .groupby(id).max()."
+            )
         # With no header, a few ones and zeros may as well be the items.
         is_doubtful = is_unnamed and (len(rest) < 3 or len(sample) < 4) and not (ids and len(rest) > 2)
         yield replace(whole, support=POSSIBLE if is_unnamed and len(rest) < 2 else LIKELY if is_doubtful else EVIDENT)
     elif not sample.items:
         yield from _beside_other_columns(whole, rest)
+
+
+def _count_of_yes(row: list[str]) -> int:
+    return sum(truths([cell]) == [True] for cell in row)
 
 
 def _may_be_flags(row: list[str]) -> bool:
@@ -117,10 +126,11 @@ def _are_records(sample: Sample, columns: list[Profile]) -> bool:
     if len(rows) < 3 or not all(map(all, rows)):
         return False
     is_apart = 2 * sum(len(column.values) for column in columns) <= 3 * len({cell for row in rows for cell in row})
-    is_mixed = len({column.is_number for column in columns}) > 1 and any(
-        not any(value[-1].isdigit() for value in column.values) for column in columns
+    has_codes = any(column.is_coded and len(set(map(code_prefix, column.values))) == 1 for column in columns)
+    is_mixed = has_codes and any(
+        2 * sum(code_prefix(value) is None for value in column.values) > len(column.values) for column in columns
     )
-    return (repeating > 0 and is_apart and len(rows) > 4) or (is_mixed and len(columns) > 2)
+    return (repeating > 0 and is_apart and len(rows) > 4) or (is_mixed and (len(columns) > 2 or len(rows) > 4))
 
 
 def with_numbers_settled(table: Candidate, sample: Sample) -> list[Candidate]:

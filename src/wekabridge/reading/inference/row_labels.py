@@ -51,7 +51,8 @@ def _is_key(first: Profile, others: list[Profile], layout: str) -> bool:
         return layout == "onehot" and (not first.is_number or (beside_flags and height > 3))
     if not first.is_number:
         return beside_flags or first.is_coded or height >= ROWS_THAT_PROVE_AN_ID
-    return (first.counts_rows and height > 4) or (beside_flags and first.is_coded and (height > 4 or first.is_rising))
+    is_serial = first.is_rising or (height > 4 and len(others) > 2)
+    return (first.counts_rows and height > 4) or (beside_flags and first.is_coded and is_serial)
 
 
 def leading_columns(sample: Sample, columns: list[Profile]) -> list[list[Profile]]:

@@ -201,11 +201,9 @@ class Sample:
         header: list[str] | None = None,
         first_line: int = 0,
     ) -> None:
-        # Among numbers or flags, a row like the header can only be the header again.
+        # Where no other row holds a name, a row like the header is the header of a file that was joined on.
         others = [row for row in rows if row != header] if header and len(header) > 1 else []
-        self.repeats_header = bool(others) and any(
-            cell[:1].isdigit() and cell not in (header or ()) for cell in others[0]
-        )
+        self.repeats_header = bool(others) and is_new((header or [])[:2], others)
         rows = others if self.repeats_header else rows
         if len(rows) > 2 and rows[-1] and TOTAL.fullmatch(rows[-1][0]) and header:
             rows = rows[:-1]  # refused when the rows are read, as it is at the end of a long file

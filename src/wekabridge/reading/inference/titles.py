@@ -37,11 +37,15 @@ def starts(rows: Rows, lines: Sequence[int], options: ReadOptions, *, expected: 
     if not may_skip or not is_new(rows[0], rows[1:]):
         return under(0)
     narrow, set_off = _narrow_rows(rows), _rows_above_gap(rows, lines)
-    if 1 in (narrow, set_off) and any(rows[0][1:]) and header_choices(rows) == HEADER:
+    if 1 in (narrow, set_off) and any(rows[0][1:]) and header_choices(rows) == HEADER != header_choices(rows[1:]):
         return under(0)  # a short header, or one over a blank line
-    for titles in filter(None, (narrow, set_off) if stated is not False else ()):
+    for titles in filter(None, (set_off, narrow) if stated is not False else ()):
         is_even = len(set(map(len, rows[titles:]))) == 1 and (expected or len(rows) > titles + 3)
-        is_table = (expected or stated) and is_even and is_new(rows[titles], rows[titles + 1 :])
+        is_table = (
+            (expected or (stated and header_choices(rows) != HEADER))
+            and is_even
+            and is_new(rows[titles], rows[titles + 1 :])
+        )
         if is_table or header_choices(rows[titles:]) == HEADER:
             return [Start(titles, True)]
     return list(dict.fromkeys([*under(set_off), *under(0)])) if set_off else under(0)
