@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekabridge.mining.search_kernel import prefers_bits
+from wekabridge.mining.search_rows import prefers_bits
 from wekabridge.model.ragged import Ragged, frozen
 from wekabridge.runtime.intrinsics import LANES, bit, lowest_bit
 from wekabridge.runtime.kernels import Array, aligned_empty, kernel

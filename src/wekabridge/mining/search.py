@@ -8,7 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from wekabridge.mining import search_kernel as core
+from wekabridge.mining import search_kernel
+from wekabridge.mining import search_state as core
 from wekabridge.mining.requests import KINDS, Budget, Request, ranked_items
 from wekabridge.mining.root import Root, build_root
 from wekabridge.model.ragged import Ragged, offsets
@@ -19,6 +20,12 @@ from wekabridge.runtime.threads import map_all, progress, spans, thread_count
 
 TASKS_PER_THREAD = 24
 TASK_ENTRIES, DENSE_TASK_ENTRIES = 5_000, 1_000  # a smaller task costs more to hand over than to do
+_ARENAS = {
+    core.NEED_FRAMES: "frames",
+    core.NEED_TABLES: "tables",
+    core.NEED_ROWS: "row_lists",
+    core.NEED_BITSETS: "bitsets",
+}
 
 
 @dataclass(frozen=True)
@@ -74,51 +81,53 @@ class _Workspace:
     def __init__(self, root: Root, request: Request, budget: Budget) -> None:
         size = len(root.counts)
         homes = np.arange(size + 1) * root.words if root.words else root.holders.indptr
-        self.root, self.budget = root, budget
-        self.settings = (
-            KINDS.index(request.kind), request.min_count, request.min_size,
-            min(request.max_size or size, size), request.limit.bit_length(),
-        )  # fmt: skip
-        self.state = np.zeros(core.STATE_FIELDS, np.int64)
-        self.scratch = (
-            np.empty(size + 1, np.int32), np.zeros(size, np.int64),
-            np.empty(size + 1, np.int32), np.full(size, -1, np.int32), np.empty(size, np.int64),
-        )  # fmt: skip
-        self.arenas = {
-            core.NEED_FRAMES: np.zeros(32 * core.FRAME_FIELDS, np.int64),
-            core.NEED_LONGS: grown(np.concatenate([np.arange(size), root.counts, homes]), 1 << 14),
-            core.NEED_INTS: np.empty(1 << 14, np.int32),
-            core.NEED_BITS: aligned_empty(1 << 14, np.int64),
-            core.NEED_OUT: np.empty(1 << 16, np.int32),
-        }
-        self.out_capacity = 1 << 16
-        frames = self.arenas[core.NEED_FRAMES]
+        self.budget, self.state = budget, np.zeros(core.STATE_FIELDS, np.int64)
+        self.root = core.Baskets(root.rows.indptr, root.rows.indices, root.holders.indices, root.bits, root.reach)
+        self.wanted = core.Wanted(
+            kind=KINDS.index(request.kind),
+            min_count=request.min_count,
+            min_size=request.min_size,
+            max_size=min(request.max_size or size, size),
+            most_doublings=request.limit.bit_length(),
+            copying=request.kind == "frequent" and request.min_size == 1,
+        )
+        self.scratch = core.Scratch(
+            path=np.empty(size + 1, np.int32),
+            tally=np.zeros(size, np.int64),
+            found=np.empty(size + 1, np.int32),
+            local=np.full(size, -1, np.int32),
+            home_of=np.empty(size, np.int64),
+        )
+        self.stack = core.Stack(
+            frames=np.zeros(32 * core.FRAME_FIELDS, np.int64),
+            tables=grown(np.concatenate([np.arange(size), root.counts, homes]), 1 << 14),
+            row_lists=np.empty(1 << 14, np.int32),
+            bitsets=aligned_empty(1 << 14, np.int64),
+        )
+        self.tree_capacity = 1 << 16
+        self.tree: Array = np.empty(self.tree_capacity, np.int32)
+        frames = self.stack.frames
         frames[core.SIZE], frames[core.WORDS] = size, root.words
-        frames[core.SUPPORT], frames[core.LONGS_TOP] = root.baskets, 3 * size + 1
+        frames[core.SUPPORT], frames[core.TABLES_TOP] = root.baskets, 3 * size + 1
 
     def explore(self, first: int, last: int) -> _Tree:
-        root, state, arenas = self.root, self.state, self.arenas
+        state = self.state
         state[core.FILLED] = state[core.WRITTEN] = state[core.FOUND] = state[core.FOUND_ITEMS] = 0
-        arenas[core.NEED_FRAMES][core.NEXT], arenas[core.NEED_FRAMES][core.CANDIDATES] = first, last
+        self.stack.frames[core.NEXT], self.stack.frames[core.CANDIDATES] = first, last
         status, sets, items = core.PAUSED, 0, 0
         while status != core.DONE and not self.budget.cancelled:
-            frames, *stacks = arenas.values()
-            status = core.search(
-                root.rows.indptr, root.rows.indices, root.holders.indices, root.bits, root.reach,
-                *self.settings, state, frames, *self.scratch, *stacks,
-            )  # fmt: skip
+            status = search_kernel.search(self.root, self.wanted, self.stack, self.scratch, state, self.tree)
             if status == core.TOO_MANY:
                 self.budget.refuse()
             self.budget.spend(int(state[core.FOUND]) - sets, int(state[core.FOUND_ITEMS]) - items)
             sets, items = int(state[core.FOUND]), int(state[core.FOUND_ITEMS])
-            if status == core.NEED_OUT:
-                self.out_capacity = max(min(8 * self.out_capacity, 1 << 24), int(state[core.NEEDED]))
-                arenas[status] = grown(arenas[status], self.out_capacity, state[core.FILLED])
-            elif status in arenas:
-                arenas[status] = grown(arenas[status], state[core.NEEDED])
-        out, filled = arenas[core.NEED_OUT], state[core.FILLED]
-        arenas[core.NEED_OUT] = out[filled:]
-        return _Tree(out[:filled], sets, items)
+            if status == core.NEED_TREE:
+                self.tree_capacity = max(min(8 * self.tree_capacity, 1 << 24), int(state[core.NEEDED]))
+                self.tree = grown(self.tree, self.tree_capacity, state[core.FILLED])
+            elif arena := _ARENAS.get(status):
+                self.stack = self.stack._replace(**{arena: grown(getattr(self.stack, arena), state[core.NEEDED])})
+        filled, self.tree = self.tree[: state[core.FILLED]], self.tree[state[core.FILLED] :]
+        return _Tree(filled, sets, items)
 
 
 def _spelled(trees: list[_Tree], item_of_rank: Array) -> tuple[Ragged, Array]:

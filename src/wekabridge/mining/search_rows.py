@@ -1,0 +1,120 @@
+"""The search's steps on sparse data, whose frames hold their baskets as rows."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from wekabridge.model.ragged import shell_sort
+from wekabridge.runtime.intrinsics import bit, prefetch
+from wekabridge.runtime.kernels import Array, helper
+
+LOOK_AHEAD = 8
+
+
+@helper
+def prefers_bits(rows: int, size: int, entries: int) -> bool:
+    """Whether intersecting all pairs of bitsets should cost less than walking the rows."""
+    return size * size * (rows / 96.0 + 10.0) < 24.0 * entries * (entries / rows + 2.0)
+
+
+@helper
+def tally_rows(
+    starts: Array,
+    items: Array,
+    rows: Array,
+    below: int,
+    stamp: int,
+    min_count: int,
+    tally: Array,
+    found: Array,
+) -> tuple[int, int]:
+    """Count the items under `below` in some rows. Counts sit on top of `stamp`, so nothing needs clearing."""
+    count = work = 0
+    for line in range(len(rows)):
+        if line + 2 * LOOK_AHEAD < len(rows):
+            prefetch(starts, rows[np.uint64(line + 2 * LOOK_AHEAD)])
+            prefetch(items, starts[np.uint32(rows[np.uint64(line + LOOK_AHEAD)])])
+        row = rows[np.uint64(line)]
+        start, stop = starts[np.uint32(row)], starts[np.uint32(row + 1)]
+        work += stop - start
+        for position in range(start, stop):
+            item = items[np.uint64(position)]
+            if item >= below:
+                break
+            seen = max(tally[np.uint32(item)], stamp) + 1
+            tally[np.uint32(item)] = seen
+            if seen == stamp + min_count:
+                found[np.uint64(count)] = item
+                count += 1
+    return count, work
+
+
+@helper
+def put_in_order(found: Array, kept: int, below: int, tally: Array, least: int) -> None:
+    if kept * 24 > below:
+        kept = 0
+        for other in range(below):
+            found[np.uint64(kept)] = other
+            kept += tally[np.uint64(other)] >= least
+    else:
+        shell_sort(found, 0, kept)
+
+
+@helper
+def project_to_bits(
+    starts: Array, items: Array, rows: Array, below: int, local: Array, bitsets: Array, at: int, words: int
+) -> None:
+    """Items that were left out have the local id -1, and land in the spare bitset just before `at`."""
+    for line in range(len(rows)):
+        if line + LOOK_AHEAD < len(rows):
+            prefetch(items, starts[np.uint32(rows[np.uint64(line + LOOK_AHEAD)])])
+        row = rows[np.uint64(line)]
+        word, mask = at + (line >> 6), bit(line)
+        for position in range(starts[np.uint32(row)], starts[np.uint32(row + 1)]):
+            item = items[np.uint64(position)]
+            if item >= below:
+                break
+            bitsets[np.uint64(word + local[np.uint32(item)] * words)] |= mask
+
+
+@helper
+def project_to_rows(
+    starts: Array,
+    items: Array,
+    rows: Array,
+    below: int,
+    local: Array,
+    tables: Array,
+    rows_at: int,
+    row_lists: Array,
+    at: int,
+) -> int:
+    for line in range(len(rows)):
+        if line + LOOK_AHEAD < len(rows):
+            prefetch(items, starts[np.uint32(rows[np.uint64(line + LOOK_AHEAD)])])
+        row = rows[np.uint64(line)]
+        tables[np.uint64(rows_at + line)] = at
+        for position in range(starts[np.uint32(row)], starts[np.uint32(row + 1)]):
+            item = items[np.uint64(position)]
+            if item >= below:
+                break
+            renamed = local[np.uint32(item)]
+            row_lists[np.uint64(at)] = renamed
+            at += renamed >= 0
+    tables[rows_at + len(rows)] = at
+    return at
+
+
+@helper
+def list_holders(tables: Array, row_lists: Array, counts: int, size: int, rows_at: int, rows: int, at: int) -> int:
+    """For each item of a frame of rows, list the rows that hold it, from `row_lists[at]` on."""
+    homes = counts + size
+    for item in range(size):
+        at += tables[counts + item]
+        tables[homes + item] = at
+    for line in range(rows - 1, -1, -1):
+        for position in range(tables[np.uint64(rows_at + line)], tables[np.uint64(rows_at + line + 1)]):
+            cursor = np.uint64(homes + row_lists[np.uint64(position)])
+            tables[cursor] -= 1
+            row_lists[np.uint64(tables[cursor])] = line
+    return at
