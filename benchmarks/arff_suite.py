@@ -15,6 +15,7 @@ import arff
 import wekabridge as wb
 from benchmarks import generated
 from benchmarks.harness import SCRATCH, Table, data, duration, front_runners, isolated, race, ratio, timed, versus
+from wekabridge.storage.tables import rows_between
 from wekabridge.weka import server
 
 OUT = SCRATCH / "written.arff"
@@ -22,7 +23,7 @@ SAMPLE_ROWS = (0, 17, -1)
 
 
 def _digest(table):
-    rows = [table.between(at % len(table), at % len(table) + 1).to_lists()[0] for at in SAMPLE_ROWS]
+    rows = [rows_between(table, at % len(table), at % len(table) + 1).to_lists()[0] for at in SAMPLE_ROWS]
     return len(table), rows
 
 

@@ -45,12 +45,12 @@ if TYPE_CHECKING:
     )
     from wekabridge.mining.apriori import generate_candidates, prune_candidates
     from wekabridge.mining.resilient import fewest_outlier_window, shortest_window
-    from wekabridge.model.attributes import Attribute
     from wekabridge.model.dataset import Dataset
     from wekabridge.model.itemsets import Itemsets
     from wekabridge.model.rules import Rules
     from wekabridge.model.transactions import Transactions
     from wekabridge.reading.options import ReadOptions
+    from wekabridge.storage.attributes import Attribute
     from wekabridge.verify.findings import CheckReport, Finding
     from wekabridge.weka.runs import WekaRun
     from wekabridge.weka.worker import close_weka
@@ -113,7 +113,7 @@ __all__ = [
 
 _HOMES = {
     "errors": "AmbiguousError InputError LimitError MissingExtraError OutputError WekaError WekabridgeError",
-    "model.attributes": "Attribute",
+    "storage.attributes": "Attribute",
     "model.dataset": "Dataset",
     "model.itemsets": "Itemsets",
     "model.rules": "Rules",

@@ -53,4 +53,4 @@ def test_the_command_shows_texts(cli, saved):
         "-k",
         1,
     )
-    assert (status, out.splitlines()[1].split("|")[-1]) == (0, " again 🍕")
+    assert (status, out.splitlines()[1].split("  ")[-1].strip()) == (0, "again 🍕")

@@ -23,7 +23,7 @@ def test_saved_results_load_again_whole(tmp_path, suffix, names):
     for found in (wb.mine_itemsets(baskets, min_count=2, kind="closed"), rules.significant(1.0), rules):
         wb.write_results(found, path)
         loaded = wb.read_results(path)
-        assert (type(loaded), list(loaded), loaded.caption()) == (type(found), list(found), found.caption())
+        assert (type(loaded), list(loaded), loaded._caption()) == (type(found), list(found), found._caption())
         assert all(np.allclose(loaded.annotations[name], values) for name, values in found.annotations.items())
     assert np.array_equal(loaded.p_values(correction="search"), rules.p_values(correction="search"))
     assert wb.check(baskets, path).ok

@@ -7,6 +7,7 @@ import pytest
 
 import arff
 import wekabridge as wb
+from wekabridge.storage.tables import decoded_column
 
 TEXT = """@relation 'a table'
 @attribute colour {red,green,blue} {2}
@@ -59,7 +60,7 @@ def test_pandas_gets_natural_dtypes_and_gives_the_same_table_back():
 def test_ordinary_dtypes_survive_arff(values, dtype, expected):
     written = io.StringIO()
     wb.write_arff(pd.DataFrame({"x": pd.Series(values, dtype=dtype)}), written)
-    assert wb.read_arff(io.StringIO(written.getvalue())).decoded(0) == expected
+    assert decoded_column(wb.read_arff(io.StringIO(written.getvalue())), 0) == expected
 
 
 def test_a_meaningful_index_becomes_a_column():

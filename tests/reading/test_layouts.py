@@ -9,6 +9,7 @@ from scipy import sparse
 
 import wekabridge as wb
 from tests.results import as_sets, spelled
+from wekabridge.storage.tables import decoded_column
 
 EVIDENT = {
     "commas": "a,b\na\nb,c\n",
@@ -233,7 +234,7 @@ def test_row_weights_are_never_ignored_silently():
 def test_bins_are_the_same_for_weka_and_native_mining(bins, expected):
     frame = pd.DataFrame({"x": [1, 2, np.nan, 3, 4]})
     assert wb.to_transactions(frame, bins=bins).to_lists() == [[f"x={label}"] if label else [] for label in expected]
-    assert wb.to_dataset(frame, bins=bins).decoded(0) == expected
+    assert decoded_column(wb.to_dataset(frame, bins=bins), 0) == expected
 
 
 def test_a_value_outside_given_edges_is_refused():

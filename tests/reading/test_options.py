@@ -13,6 +13,7 @@ import wekabridge as wb
 from tests.results import as_sets, spelled
 from wekabridge.api.options import CheckOptions
 from wekabridge.cli.arguments import READING
+from wekabridge.storage.tables import decoded_column
 
 ORDERS = "order,item,qty\n1,a,2\n1,b,1\n2,a,0\n3,c,-1\n4,b,1\n4,c,-1\n"
 ARFF = "@relation r\n@attribute a {t}\n@data\nt\n"
@@ -118,7 +119,7 @@ def test_twins_are_named_with_the_option_that_joins_them(text, pair, option, joi
 def test_full_width_digits_among_numbers():
     with pytest.raises(wb.InputError, match="fold_width=True"):
         wb.read_table(io.StringIO("a,b\n1,x\n２,y\n"))
-    assert wb.read_table(io.StringIO("a,b\n1,x\n２,y\n"), fold_width=True).decoded(0) == [1, 2]
+    assert decoded_column(wb.read_table(io.StringIO("a,b\n1,x\n２,y\n"), fold_width=True), 0) == [1, 2]
 
 
 def test_one_flag_makes_all_coded_columns_nominal(cli, saved):

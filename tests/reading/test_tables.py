@@ -5,6 +5,7 @@ import pytest
 
 import wekabridge as wb
 from tests.results import spelled
+from wekabridge.storage.tables import first_difference
 
 TEXT = """@relation table
 @attribute colour {blue,'dark, red'}
@@ -23,7 +24,7 @@ def test_arff_to_a_table_and_back(saved, tmp_path, suffix):
     source = saved(TEXT, "table.arff")
     wb.convert(source, tmp_path / f"table{suffix}")
     assert wb.convert(tmp_path / f"table{suffix}", tmp_path / "back.arff", verify=True).ok
-    assert wb.read_arff(source).difference(wb.read_arff(tmp_path / "back.arff")) is None
+    assert first_difference(wb.read_arff(source), wb.read_arff(tmp_path / "back.arff")) is None
 
 
 def test_parquet_keeps_label_order_strings_and_weights(saved, tmp_path):

@@ -184,7 +184,7 @@ def test_a_filtered_run_is_checked_against_the_filtered_table():
         report = wb.check("arff/boxes.arff", claim)
         assert (report.ok, report.complete, len(report.rules)) == (True, True, 5)
     assert wb.check(run.filtered, run.text).complete
-    assert not wb.check(wb.read_arff("arff/boxes.arff").between(0, 100), run).ok
+    assert not wb.check(wb.read_arff("arff/boxes.arff").to_pandas()[:100], run).ok
     with pytest.raises(wb.InputError, match="StringToWordVector"):
         wb.check(
             "arff/boxes.arff",

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
+from wekabridge.arrays.texts import texts_from
+from wekabridge.display.tables import text_table
+from wekabridge.display.words import printable
 from wekabridge.errors import InputError, excerpt, import_extra, require_choice, require_whole
-from wekabridge.model.attributes import NOMINAL, NUMERIC
 from wekabridge.model.dataset import Dataset
-from wekabridge.model.display import printable
 from wekabridge.runtime.kernels import Array
+from wekabridge.storage.attributes import NOMINAL, NUMERIC
+from wekabridge.storage.tables import decoded_column, stored_column
 
 COLLAPSED_RIDGES = 20  # a variance within this many ridges of zero is held up by the ridge alone
 
@@ -32,21 +34,12 @@ class Mixture:
 
     def __repr__(self) -> str:
         names = list(map(printable, self.columns))
-        margin = max(map(len, [*names, "mean"]))
-
-        def row(name: str, values: Any) -> str:
-            return f"  {name:<{margin}}" + "".join(f"{value:12.4f}" for value in values)
-
-        lines = [f"log-likelihood {self.log_likelihood:.4f}" + ("" if self.nmi is None else f", NMI {self.nmi:.4f}")]
+        rows = texts_from(["mean", *(f"covariance with {name}" for name in names)])
+        blocks = [f"log-likelihood {self.log_likelihood:.4f}" + ("" if self.nmi is None else f", NMI {self.nmi:.4f}")]
         for at, (size, mean, covariance) in enumerate(zip(self.sizes, self.means, self.covariances, strict=True)):
-            lines += [
-                "",
-                f"cluster {at}: {size} rows, prior {self.priors[at]:.4f}",
-                row("mean", mean),
-                "  covariance",
-            ]
-            lines += map(row, names, covariance)
-        return "\n".join(lines)
+            table = text_table({"": rows} | dict(zip(names, np.column_stack([mean, covariance]), strict=True)))
+            blocks.append(f"cluster {at}: {size} rows, prior {self.priors[at]:.4f}\n{table}")
+        return "\n\n".join(blocks)
 
 
 def fit(data: Dataset, label: int | None, k: int, restarts: int, seed: int, ridge: float, choose_by: str) -> Mixture:
@@ -83,7 +76,7 @@ def _points(data: Dataset, label: int | None) -> tuple[tuple[str, ...], Array, A
     if not columns or data.weights is not None:
         raise InputError("EM clustering needs at least one numeric column, and rows without weights.")
     points, names = (
-        np.column_stack([data.column(at) for at in columns]),
+        np.column_stack([stored_column(data, at) for at in columns]),
         tuple(data.attributes[at].name for at in columns),
     )
     if len(gaps := np.argwhere(~np.isfinite(points))):
@@ -92,9 +85,9 @@ def _points(data: Dataset, label: int | None) -> tuple[tuple[str, ...], Array, A
             f"({len(gaps)} are missing). Fill them in, drop those rows, or leave the column out with `ignore=`."
         )
     if label is None or data.attributes[label].kind == NOMINAL:
-        return names, points, None if label is None else data.column(label)
+        return names, points, None if label is None else stored_column(data, label)
     codes: dict[object, int] = {None: -1}
-    return names, points, np.array([codes.setdefault(value, len(codes)) for value in data.decoded(label)])
+    return names, points, np.array([codes.setdefault(value, len(codes)) for value in decoded_column(data, label)])
 
 
 def _fit_from(centres: Array, points: Array, ridge: float) -> Mixture | None:

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekabridge.model.display import basket_text, printable
+from wekabridge.arrays.texts import texts_from
+from wekabridge.display.tables import text_table
+from wekabridge.display.words import basket_text, printable
 from wekabridge.model.thresholds import least_count
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Item
@@ -43,14 +45,23 @@ class Summary:
         facts = self.facts() | {
             "basket sizes": ", ".join(f"{name} {size}" for name, size in self.size_quantiles.items())
         }
-        lines = [f"{name:<18}{value}" for name, value in facts.items()]
-        lines += ["", "first baskets", *(f"  {basket_text(basket)}" for basket in self.first_baskets)]
-        lines += ["", "support     count  top items"]
-        lines += [
-            f"{count / self.baskets:7.4f} {count:9,}  {printable(item)}" for item, count in self.top_items.items()
+        counts = np.array(list(self.top_items.values()), np.int64)
+        top = {
+            "support": counts / self.baskets,
+            "count": counts,
+            "top items": texts_from(map(printable, self.top_items)),
+        }
+        reached = {
+            "support": np.array([f"{support:g}" for support in self.items_at_support]),
+            "items that reach it": texts_from(f"{count:,}" for count in self.items_at_support.values()),
+        }
+        blocks = [
+            text_table({"": texts_from(facts), " ": texts_from(facts.values())}).lstrip("\n"),
+            "\n  ".join(["first baskets", *map(basket_text, self.first_baskets)]),
+            text_table(top),
+            text_table(reached),
         ]
-        lines += ["", "support  items that reach it"]
-        return "\n".join(lines + [f"{support:7g}  {count:,}" for support, count in self.items_at_support.items()])
+        return "\n\n".join(blocks)
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"

@@ -10,16 +10,15 @@ import numpy as np
 from wekabridge.analysis import mixture, similarity
 from wekabridge.analysis.summary import Summary, summarize
 from wekabridge.api.coercion import to_dataset, to_transactions
+from wekabridge.arrays.item_lists import encode_lists
 from wekabridge.errors import InputError, require_whole
 from wekabridge.formats.sources import is_source
 from wekabridge.mining.requests import DEFAULT_LIMIT, Request
 from wekabridge.mining.resilient import mine_resilient
-from wekabridge.model.display import set_texts
-from wekabridge.model.item_lists import encode_lists
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.thresholds import least_count, require_number
 from wekabridge.model.transactions import Transactions
-from wekabridge.model.vocabulary import Item, as_items
+from wekabridge.model.vocabulary import Item, as_items, set_texts
 from wekabridge.reading.names import positions
 from wekabridge.reading.options import ReadOptions, takes_read_options
 from wekabridge.reading.sequences import read_sequences, sequences_from

@@ -8,9 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from wekabridge.api.coercion import is_live, source_of, without_java
+from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import InputError
 from wekabridge.formats import parquet, workbook
 from wekabridge.formats.arff import format as arff
@@ -19,8 +18,7 @@ from wekabridge.formats.arff.writing import arff_bytes
 from wekabridge.formats.decoding import decoded_text
 from wekabridge.formats.registry import format_of
 from wekabridge.formats.sources import is_source, suffix_of
-from wekabridge.model.dataset import Dataset
-from wekabridge.model.ragged import Ragged
+from wekabridge.model.dataset import Dataset, without_rows
 from wekabridge.model.rules import Rules
 from wekabridge.model.transactions import Transactions
 from wekabridge.reading.datasets import prepared, with_labels
@@ -198,7 +196,7 @@ class Checker:
                 head = dataset_of_baskets(empty, sparse=False, presence=("f", "t"))
             else:
                 relation, attributes = cluster.header
-                head = Dataset.from_columns(relation, attributes, [np.zeros(0)] * len(attributes))
+                head = without_rows(relation, attributes)
             rows = cluster.in_terms_of(label_vocabulary(head.attributes))
             expectation = Expectation(head, settings, cluster.header is not None or paste is None, rows)
             return (

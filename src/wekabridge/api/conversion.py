@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Unpack, cast
 
+from wekabridge.display.words import plural
 from wekabridge.errors import InputError, require_choice
 from wekabridge.formats.arff.format import DatasetTable
 from wekabridge.formats.arff.reading import arff_parts
@@ -15,7 +16,6 @@ from wekabridge.formats.same_files import require_different
 from wekabridge.formats.sources import Source, name_of, stem_of, suffix_of
 from wekabridge.formats.targets import Target, writing
 from wekabridge.model.dataset import Dataset
-from wekabridge.model.display import plural
 from wekabridge.model.transactions import Transactions
 from wekabridge.reading import streaming
 from wekabridge.reading.files import open_content, ways_of

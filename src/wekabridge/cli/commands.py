@@ -12,7 +12,7 @@ from typing import Any
 import wekabridge as wb
 from wekabridge.cli import output
 from wekabridge.cli.arguments import READING, RULE_LIMITS
-from wekabridge.cli.output import as_flags, say
+from wekabridge.cli.output import as_flags, contents, say
 from wekabridge.errors import InputError
 from wekabridge.formats.same_files import require_different
 
@@ -56,7 +56,7 @@ def _baskets(given: Namespace, source: Any = None) -> wb.Transactions:
 
 def _say_read(name: str, data: wb.Transactions | wb.Itemsets) -> None:
     how = data.reading if isinstance(data, wb.Transactions) else "saved results"
-    say(f"Read {name} as {how}: {data.caption().partition(': ')[2]}")
+    say(f"Read {name} as {how}: {contents(data)}")
 
 
 def _mining_input(given: Namespace) -> tuple[Any, dict[str, Any]]:
@@ -201,7 +201,7 @@ def report(given: Namespace) -> None:
 def _write_report(given: Namespace, found: wb.Rules) -> None:
     wb.write_report(found, given.output, title=_title(given, "Association rules in"))
     output.say_notes(found.notes)
-    say(f"{found.caption().partition(': ')[2]}, written to {given.output}")
+    say(f"{contents(found)}, written to {given.output}")
 
 
 def describe(given: Namespace) -> None:
@@ -236,7 +236,7 @@ def resilient(given: Namespace) -> None:
         from wekabridge.reading.sequences import itemset_lines
 
         output.write_text(itemset_lines(found), given.output)
-        say(found.caption().partition(": ")[2].replace("basket", "sequence"))
+        say(contents(found).replace("basket", "sequence"))
     else:
         output.emit_result(given, found, "support")
 

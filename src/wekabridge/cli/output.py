@@ -9,9 +9,12 @@ import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wekabridge.reading.options import MARKS
+
+if TYPE_CHECKING:
+    from wekabridge.model.previewed import Previewed
 
 TERMINAL_ROWS = 30
 _MARK_NAMES = {mark: name for name, mark in reversed(MARKS.items())}
@@ -76,6 +79,11 @@ def wants_text(given: Namespace) -> bool:
     return not given.output.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".json", ".parquet", ".xlsx"))
 
 
+def contents(shown: Previewed) -> str:
+    """Such as "3 rules in 8 baskets"."""
+    return shown._caption().partition(": ")[2]
+
+
 def emit_table(given: Namespace, table: Callable[[], Any], for_people: Callable[[], str]) -> None:
     """`table` gives the Arrow table that files and programs get."""
     if getattr(given, "output", None) is None and given.format == "table":
@@ -102,7 +110,7 @@ def emit_result(given: Namespace, result: Any, order: str, measures: Sequence[st
         emit_table(given, lambda: result_table(result, measures), for_people)
     else:
         write_results(result, given.output, measures=measures)
-    say(result.caption().partition(": ")[2] + (f", written to {given.output}" if given.output else ""))
+    say(contents(result) + (f", written to {given.output}" if given.output else ""))
 
 
 def emit_frame(given: Namespace, frame: Any) -> None:

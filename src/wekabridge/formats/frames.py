@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from wekabridge.arrays.item_lists import encode_arrow_lists, encode_lists
 from wekabridge.errors import InputError
 from wekabridge.formats.tables import MISSING, Column, Table, whole_where_possible
 from wekabridge.model.dataset import Dataset
-from wekabridge.model.item_lists import encode_arrow_lists, encode_lists
 from wekabridge.runtime.kernels import Array
 
 

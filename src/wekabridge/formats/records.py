@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from wekabridge.model.display import printable, text_table
-from wekabridge.model.texts import Texts, pick, side_by_side, texts_from
+from wekabridge.arrays.texts import Texts, pick, texts_from
+from wekabridge.display.tables import text_table
+from wekabridge.display.words import printable
 
 
 def _spelled(cell: object) -> str:
@@ -35,7 +36,5 @@ def frame_table(frame: Any) -> Any:
 def frame_text(frame: Any, rows: int | None) -> str:
     first = frame.iloc[:rows]
     numbers = {name: np.asarray(own) for name, own in first.items() if own.dtype.kind in "iuf"}
-    names = [name for name in first if name not in numbers]
-    columns = [part for name in names for part in (" | ", _texts(first[name], lambda cell: printable(_spelled(cell))))]
-    more = f"\n... and {len(frame) - len(first):,} more" if len(first) < len(frame) else ""
-    return text_table(numbers, " | ".join(names), side_by_side(len(first), "", *columns[1:])) + more
+    texts = {name: _texts(first[name], lambda cell: printable(_spelled(cell))) for name in first if name not in numbers}
+    return text_table(numbers | texts, len(frame) - len(first))

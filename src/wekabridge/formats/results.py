@@ -12,11 +12,8 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 
-from wekabridge.model.display import set_texts
-from wekabridge.model.itemsets import Itemsets
-from wekabridge.model.ragged import Ragged
-from wekabridge.model.rules import Rules
-from wekabridge.model.texts import (
+from wekabridge.arrays.ragged import Ragged
+from wekabridge.arrays.texts import (
     Pieces,
     Texts,
     arrow_numbers,
@@ -27,7 +24,9 @@ from wekabridge.model.texts import (
     texts_from,
     whole_text,
 )  # fmt: skip
-from wekabridge.model.vocabulary import Vocabulary
+from wekabridge.model.itemsets import Itemsets
+from wekabridge.model.rules import Rules
+from wekabridge.model.vocabulary import Vocabulary, set_texts
 from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import map_lazily
 

@@ -9,11 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
+from wekabridge.arrays.ragged import Ragged, inverse, offsets
+from wekabridge.arrays.spans import merge_numbered, number_spans, spans_of
+from wekabridge.arrays.texts import Texts, texts_from
 from wekabridge.model.dataset import Dataset
-from wekabridge.model.ragged import Ragged, offsets
-from wekabridge.model.spans import merge_numbered, number_spans, spans_of
-from wekabridge.model.texts import Texts, texts_from
-from wekabridge.model.vocabulary import inverse
 from wekabridge.runtime.kernels import Array
 
 SAMPLE_ROWS = 1000  # a reading is inferred from at most this many rows

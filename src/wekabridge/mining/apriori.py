@@ -8,11 +8,11 @@ from itertools import combinations, groupby
 
 import numpy as np
 
+from wekabridge.arrays.ragged import Ragged
+from wekabridge.display.words import plural, printable
 from wekabridge.errors import InputError, LimitError, require_choice
 from wekabridge.mining.requests import fixed_order
-from wekabridge.model.display import plural, printable
 from wekabridge.model.itemsets import Itemsets
-from wekabridge.model.ragged import Ragged
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Item
 

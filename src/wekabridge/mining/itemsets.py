@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from wekabridge.arrays.ragged import Ragged
+from wekabridge.display.words import plural
 from wekabridge.errors import InputError
 from wekabridge.mining.requests import Request, Source
 from wekabridge.mining.search import search
 from wekabridge.mining.top import most_frequent
-from wekabridge.model.display import plural
 from wekabridge.model.itemsets import Itemsets
-from wekabridge.model.ragged import Ragged
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.runtime.kernels import Array

@@ -8,11 +8,11 @@ from typing import NoReturn, Protocol
 
 import numpy as np
 
+from wekabridge.arrays.ordering import last_item_first_keys, order_by
+from wekabridge.arrays.ragged import Ragged, inverse
 from wekabridge.errors import InputError, LimitError, require_choice, require_whole
-from wekabridge.model.ordering import last_item_first_keys, order_by
-from wekabridge.model.ragged import Ragged
 from wekabridge.model.transactions import Transactions
-from wekabridge.model.vocabulary import Vocabulary, inverse
+from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.runtime.kernels import Array
 
 KINDS = ("frequent", "closed", "maximal")

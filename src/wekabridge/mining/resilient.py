@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wekabridge.arrays.ragged import Ragged, inverse
 from wekabridge.errors import InputError
 from wekabridge.mining.itemsets import InMemory, mine
 from wekabridge.mining.requests import Request
-from wekabridge.model.cells import require_dense_fits
 from wekabridge.model.itemsets import Itemsets
-from wekabridge.model.ragged import Ragged
 from wekabridge.model.thresholds import require_number, simplest_fraction
 from wekabridge.model.transactions import Transactions
-from wekabridge.model.vocabulary import Item, Vocabulary, inverse
+from wekabridge.model.vocabulary import Item, Vocabulary
 from wekabridge.runtime.intrinsics import LANES, bit, intersect, lowest_bit
 from wekabridge.runtime.kernels import Array, helper, kernel
 from wekabridge.runtime.threads import map_lazily, progress, spans
+from wekabridge.storage.cells import require_dense_fits
 
 _NO_WINDOW = 2**62
 

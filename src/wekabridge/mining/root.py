@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wekabridge.arrays.ragged import Ragged, frozen
 from wekabridge.mining.search_rows import prefers_bits
-from wekabridge.model.ragged import Ragged, frozen
 from wekabridge.runtime.intrinsics import LANES, bit, lowest_bit
 from wekabridge.runtime.kernels import Array, aligned_empty, kernel
 from wekabridge.runtime.threads import map_all, spans

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from wekabridge.model.set_index import EMPTY_SET, ensure_child
+from wekabridge.arrays.set_index import EMPTY_SET, ensure_child
 from wekabridge.runtime.kernels import Array, kernel
 
 DONE, PAUSED, NEED_NODES = range(3)

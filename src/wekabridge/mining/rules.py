@@ -8,15 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from wekabridge.arrays.ragged import Ragged, inverse, looked_up
+from wekabridge.arrays.set_index import SetIndex
 from wekabridge.errors import InputError
 from wekabridge.mining import rule_kernel as core
 from wekabridge.mining.itemsets import mine, mine_top, no_support_note
 from wekabridge.mining.requests import Budget, Request, Source
 from wekabridge.model.itemsets import Itemsets
-from wekabridge.model.ragged import Ragged, looked_up
 from wekabridge.model.rules import Rules
-from wekabridge.model.set_index import SetIndex
-from wekabridge.model.vocabulary import inverse
 from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import map_lazily, progress
 

@@ -8,12 +8,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from wekabridge.arrays.ragged import Ragged, inverse, offsets
 from wekabridge.mining import search_kernel
 from wekabridge.mining import search_state as core
 from wekabridge.mining.requests import KINDS, Budget, Request, ranked_items
 from wekabridge.mining.root import Root, build_root
-from wekabridge.model.ragged import Ragged, offsets
-from wekabridge.model.vocabulary import inverse
 from wekabridge.runtime.intrinsics import copy_vector
 from wekabridge.runtime.kernels import Array, aligned_empty, grown, kernel
 from wekabridge.runtime.threads import map_all, progress, spans, thread_count

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from wekabridge.model.ragged import shell_sort
+from wekabridge.arrays.ragged import shell_sort
 from wekabridge.runtime.intrinsics import bit, prefetch
 from wekabridge.runtime.kernels import Array, helper
 

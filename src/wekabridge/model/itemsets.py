@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from wekabridge.arrays.ragged import Ragged
+from wekabridge.arrays.set_index import distinct_rows
+from wekabridge.display.tables import Columns
+from wekabridge.display.words import plural
 from wekabridge.errors import require_choice
-from wekabridge.model.display import plural, set_texts
-from wekabridge.model.ragged import Ragged
 from wekabridge.model.results import Items, Result, frozensets
-from wekabridge.model.set_index import distinct_rows
-from wekabridge.model.texts import Texts
 from wekabridge.model.thresholds import least_count
 from wekabridge.model.transactions import Transactions
-from wekabridge.model.vocabulary import Item
+from wekabridge.model.vocabulary import Item, set_texts
 from wekabridge.runtime.kernels import Array
 
 if TYPE_CHECKING:
@@ -48,6 +48,7 @@ class Itemsets(Result):
     sets: Ragged  # item ids, in any order within a row
     kind: str = "frequent"
 
+    _INTERNAL = frozenset({"sets", "vocabulary", "source"})
     _COMPARED = ("support",)
 
     def measure(self, name: str) -> Array:
@@ -88,13 +89,13 @@ class Itemsets(Result):
             {"support": self.measure("support"), "itemsets": sets, "count": self.counts, **self.annotations}
         )
 
-    def caption(self) -> str:
+    def _caption(self) -> str:
         return f"Itemsets: {plural(len(self), f'{self.kind} itemset')} in {plural(self.n, 'basket')}"
 
-    def _columns(self, rows: int) -> tuple[Mapping[str, Array], str, Texts]:
+    def _columns(self, rows: int) -> Columns:
         first = self[:rows]
         numbers = {"support": first.measure("support"), "count": first.counts, **first.annotations}
-        return numbers, "itemset", set_texts(first.sets, self.vocabulary)
+        return numbers | {"itemset": set_texts(first.sets, self.vocabulary)}
 
     def _taken(self, rows: Array) -> dict[str, Any]:
         return {"sets": self.sets.take(rows)}

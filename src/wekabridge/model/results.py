@@ -8,9 +8,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import InputError, require_whole
-from wekabridge.model.display import Previewed
-from wekabridge.model.ragged import Ragged
+from wekabridge.model.previewed import Previewed
 from wekabridge.model.transactions import Transactions, roll_up
 from wekabridge.model.vocabulary import Item, Vocabulary
 from wekabridge.runtime.garbage import collection_paused

@@ -9,20 +9,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wekabridge import measures
+from wekabridge.arrays.ragged import Ragged, inverse
+from wekabridge.arrays.set_index import distinct_rows
+from wekabridge.arrays.texts import Pieces, Texts
+from wekabridge.display.tables import Columns
+from wekabridge.display.words import plural
 from wekabridge.errors import InputError, require_choice, require_whole
-from wekabridge.model import significance
-from wekabridge.model.display import plural, set_texts
-from wekabridge.model.ragged import Ragged
-from wekabridge.model.recommendation import best_rules_by_item
-from wekabridge.model.redundancy import improves_on_general_rules
 from wekabridge.model.results import Items, Result, frozensets
-from wekabridge.model.set_index import distinct_rows
-from wekabridge.model.texts import Pieces, Texts
-from wekabridge.model.thresholds import Bounds, least_count, require_number
+from wekabridge.model.thresholds import Bounds, least_count, require_number, simplest_fraction
 from wekabridge.model.transactions import Transactions
-from wekabridge.model.vocabulary import Item, as_items, inverse
+from wekabridge.model.vocabulary import Item, as_items, set_texts
 from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import map_all, spans
+from wekabridge.statistics import significance
+from wekabridge.statistics.recommendation import best_rules_by_item
+from wekabridge.statistics.redundancy import improves_on_general_rules
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,6 +72,7 @@ class Rules(Result):
     antecedent_counts: Array
     consequent_counts: Array
 
+    _INTERNAL = frozenset({"sides", "antecedents", "consequents", "vocabulary", "source"})
     _COMPARED = ("support", "confidence", "lift")
 
     @classmethod
@@ -148,7 +150,7 @@ class Rules(Result):
             self.consequents,
             self.antecedent_counts,
             self.counts,
-            min_improvement,
+            simplest_fraction(min_improvement),
         )
         return self.take(np.flatnonzero(kept))
 
@@ -241,7 +243,7 @@ class Rules(Result):
         pairs = Ragged.from_matrix(np.column_stack([rules.antecedents, rules.consequents]))
         return Pieces(set_texts(rules.sides, self.vocabulary)).join(pairs, " => ")
 
-    def caption(self) -> str:
+    def _caption(self) -> str:
         return f"Rules: {plural(len(self), 'rule')} in {plural(self.n, 'basket')}"
 
     def _stored(self) -> list[tuple[str, Array]]:
@@ -264,10 +266,10 @@ class Rules(Result):
             consequents=place[self.consequents],
         )
 
-    def _columns(self, rows: int) -> tuple[Mapping[str, Array], str, Texts]:
+    def _columns(self, rows: int) -> Columns:
         first = self[:rows]
         numbers = {name: first.measure(name) for name in self._COMPARED} | dict(first._stored())
-        return numbers, "rule", first.texts()
+        return numbers | {"rule": first.texts()}
 
     def _taken(self, rows: Array) -> dict[str, Any]:
         names = ("antecedents", "consequents", "antecedent_counts", "consequent_counts")

@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wekabridge.arrays.counting import count_sets
+from wekabridge.arrays.item_lists import encode_lists
+from wekabridge.arrays.ragged import Ragged, frozen
+from wekabridge.arrays.texts import Texts, pick
+from wekabridge.display.tables import Columns
+from wekabridge.display.words import plural
 from wekabridge.errors import InputError, listing
-from wekabridge.model.counting import count_sets
-from wekabridge.model.display import Previewed, plural, set_texts
-from wekabridge.model.item_lists import encode_lists
-from wekabridge.model.ragged import Ragged, frozen
-from wekabridge.model.texts import Texts, pick
-from wekabridge.model.vocabulary import Item, Vocabulary
+from wekabridge.model.previewed import Previewed
+from wekabridge.model.vocabulary import Item, Vocabulary, set_texts
 from wekabridge.runtime.kernels import Array
 
 if TYPE_CHECKING:
@@ -39,6 +41,8 @@ class Transactions(Previewed):
     ids: Array | None = None
     reading: str = ""
     texts: Texts | None = None  # the documents, where each basket was made from one
+
+    _INTERNAL = frozenset({"rows", "vocabulary", "texts", "frequencies"})
 
     @classmethod
     def from_lists(cls, baskets: Iterable[Iterable[Item]] | Mapping[Any, Iterable[Item]]) -> Transactions:
@@ -145,12 +149,12 @@ class Transactions(Previewed):
         mapping[here[here >= 0]] = np.flatnonzero(here >= 0)
         return replace(self, rows=self.rows.as_sets(mapping), vocabulary=vocabulary)
 
-    def caption(self) -> str:
+    def _caption(self) -> str:
         return f"Transactions: {plural(len(self), 'basket')}, {plural(len(self.vocabulary), 'item')}"
 
-    def _columns(self, rows: int) -> tuple[Mapping[str, Array], str, Texts]:
+    def _columns(self, rows: int) -> Columns:
         first = self.rows.between(0, rows)
-        return {"size": first.sizes}, "items", set_texts(first, self.vocabulary)
+        return {"size": first.sizes, "items": set_texts(first, self.vocabulary)}
 
 
 def _category_names(vocabulary: Vocabulary, categories: Mapping[Any, Item]) -> list[Item | None]:

@@ -2,42 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
 from typing import Any
 
 import numpy as np
 
+from wekabridge.arrays.ordering import sorted_names
+from wekabridge.arrays.ragged import Ragged
+from wekabridge.arrays.texts import Pieces, Texts, texts_from
+from wekabridge.display.words import printable
 from wekabridge.errors import InputError, excerpt, nearest_hint
 from wekabridge.runtime.kernels import Array
 
 Item = Hashable
 VARIATION_SELECTOR = "\ufe0f"
-_NUMBER = re.compile(r"-?[0-9]{1,300}(\.[0-9]*)?")
-
-
-def natural_order(names: Sequence[Item]) -> list[int]:
-    """The positions of the names once sorted: numbers first, as numbers, then text."""
-    if all(type(name) is int for name in names):
-        return sorted(range(len(names)), key=names.__getitem__)  # type: ignore[arg-type]
-    texts = list(map(str, names))
-    if all(texts) and (digits := "".join(texts)).isascii() and digits.isdigit() and max(map(len, texts)) < 16:
-        values = np.fromiter(map(float, texts), float, len(texts))
-        if np.diff(values[order := np.argsort(values)]).all():
-            return list(order.tolist())
-    by_text = sorted(range(len(texts)), key=texts.__getitem__)
-    numbers = {at: float(texts[at]) for at in by_text if _NUMBER.fullmatch(texts[at])}
-    return sorted(numbers, key=numbers.__getitem__) + [at for at in by_text if at not in numbers]
-
-
-def inverse(order: Sequence[int] | Array, size: int | None = None) -> Array:
-    """Where each value stands in `order`; -1 for values below `size` that it lacks."""
-    places = np.full(len(order) if size is None else size, -1, np.int32)
-    places[np.asarray(order, np.int64)] = np.arange(len(order), dtype=np.int32)
-    return places
 
 
 def as_items(items: Item | Iterable[Item]) -> list[Item]:
@@ -55,14 +35,8 @@ class Vocabulary:
     @classmethod
     def sorted_from(cls, names: Sequence[Item | None]) -> tuple[Vocabulary, Array]:
         """The distinct names in natural order, and the id of each given name (-1 for None)."""
-        present = dict.fromkeys(names)
-        present.pop(None, None)
-        distinct = list(present)
-        order = natural_order(distinct)
-        vocabulary = cls(tuple(map(distinct.__getitem__, order)))
-        if len(distinct) == len(names):
-            return vocabulary, inverse(order)
-        return vocabulary, np.fromiter(map(vocabulary._ids.get, names, repeat(-1)), np.int32, len(names))
+        ordered, ids = sorted_names(names)
+        return cls(ordered), ids
 
     def __len__(self) -> int:
         return len(self.names)
@@ -126,3 +100,9 @@ class Vocabulary:
         chosen = ids.tolist()
         origins = self.origins and tuple(map(self.origins.__getitem__, chosen))
         return Vocabulary(tuple(map(self.names.__getitem__, chosen)), origins)
+
+
+def set_texts(sets: Ragged, vocabulary: Vocabulary, separator: str = ", ") -> Texts:
+    used = np.flatnonzero(sets.value_counts(len(vocabulary)))
+    names = texts_from(printable(vocabulary.names[item]) for item in used.tolist())
+    return Pieces(names).join(sets.as_sets(np.searchsorted(used, np.arange(len(vocabulary)))), separator)

@@ -15,10 +15,10 @@ from typing import Any
 
 import numpy as np
 
+from wekabridge.arrays.item_lists import encode_lists
+from wekabridge.arrays.ragged import Ragged, offsets
 from wekabridge.errors import InputError
 from wekabridge.formats.arff.header import Header
-from wekabridge.model.item_lists import encode_lists
-from wekabridge.model.ragged import Ragged, offsets
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.partitioned import inputs

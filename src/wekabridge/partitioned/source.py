@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from wekabridge.arrays.counting import count_sets
+from wekabridge.arrays.ragged import Ragged, offsets
+from wekabridge.arrays.set_index import SetIndex
 from wekabridge.errors import LimitError
 from wekabridge.formats.arff.header import Header
 from wekabridge.mining.itemsets import narrow_rows
 from wekabridge.mining.requests import Budget, Request, fixed_order
 from wekabridge.mining.search import search
-from wekabridge.model.counting import count_sets
-from wekabridge.model.ragged import Ragged, offsets
-from wekabridge.model.set_index import SetIndex
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.partitioned.cluster import results, submit
 from wekabridge.partitioned.shuffle import GROUP_ENTRIES, Packed, deal_into_groups, packed, unpacked

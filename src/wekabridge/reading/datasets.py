@@ -7,12 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from wekabridge.arrays.texts import texts_from
 from wekabridge.errors import InputError, excerpt
 from wekabridge.formats.arff.format import DatasetTable
 from wekabridge.formats.tables import Chunk, Table
-from wekabridge.model.attributes import DATE, NOMINAL, NUMERIC, STRING, Attribute
-from wekabridge.model.dataset import Dataset, is_free_text, nominal_column
-from wekabridge.model.texts import texts_from
+from wekabridge.model.dataset import Dataset
 from wekabridge.reading.bins import bin_values, treatments
 from wekabridge.reading.execution import Body
 from wekabridge.reading.items import labels_of
@@ -21,6 +20,8 @@ from wekabridge.reading.names import is_all, positions
 from wekabridge.reading.options import ReadOptions
 from wekabridge.reading.parts import repeated_rows
 from wekabridge.reading.plans import Plan
+from wekabridge.storage.attributes import DATE, NOMINAL, NUMERIC, STRING, Attribute
+from wekabridge.storage.tables import dense_cells, is_free_text, nominal_column, stored_column
 
 _CHANGES = {"id", "item", "ignore", "bins", "nominal", "weights", "lowercase", "fold_width"}
 
@@ -56,7 +57,8 @@ def dataset_of(plan: Plan, chunk: Chunk, relation: str, options: ReadOptions, *,
             attribute, own = nominal_column(attribute.name, spelled, column.codes)
         attributes.append(attribute)
         cells.append(own if values is None else np.append(values, np.nan)[column.codes])
-    return prepared(Dataset.from_columns(relation, attributes, cells, texts=texts_from(texts)), options, unused)
+    data = Dataset(relation, tuple(attributes), dense_cells(attributes, cells), texts_from(texts))
+    return prepared(data, options, unused)
 
 
 def with_labels(data: Dataset) -> Dataset:
@@ -84,7 +86,7 @@ def prepared(data: Dataset, options: ReadOptions, unused: Collection[int] = ()) 
     rows = repeated_rows(data.weights, options) if weighs else None
     attributes, cells = [], []
     for position, column in zip(kept, columns, strict=True):
-        attribute, own = data.attributes[position], data.column(position)
+        attribute, own = data.attributes[position], stored_column(data, position)
         if column in bins and column.numbers is not None:
             labels, places = bin_values(attribute.name, column.numbers, column.counts, bins[column])
         elif (column in as_labels and not column.declared) or (folds and attribute.kind in (NOMINAL, STRING)):
@@ -98,5 +100,5 @@ def prepared(data: Dataset, options: ReadOptions, unused: Collection[int] = ()) 
         cells.append(own if rows is None else own[rows])
     bags = {at: data.bags[position] for at, position in enumerate(kept) if position in data.bags}
     weights = None if weighs else data.weights
-    found = Dataset.from_columns(data.relation, attributes, cells, texts=data.texts, bags=bags, weights=weights)
+    found = Dataset(data.relation, tuple(attributes), dense_cells(attributes, cells), data.texts, bags, weights)
     return replace(found, cells=found.cells.to_sparse(found.schema)) if data.sparse else found

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
+from wekabridge.arrays.item_lists import encode_arrow_lists
+from wekabridge.arrays.texts import Texts, texts_from
 from wekabridge.errors import InputError, excerpt
 from wekabridge.formats.decoding import read_text
 from wekabridge.formats.tables import Documents
-from wekabridge.model.item_lists import encode_arrow_lists
-from wekabridge.model.texts import Texts, texts_from
 from wekabridge.model.transactions import Transactions
 from wekabridge.reading.emoji import emoji_baskets, find_emoji
 from wekabridge.reading.items import clean_names

@@ -7,10 +7,10 @@ from functools import cache
 
 import numpy as np
 
+from wekabridge.arrays.ragged import Ragged
+from wekabridge.arrays.spans import merge_numbered, number_spans, spans_of
+from wekabridge.arrays.texts import Texts, text_buffers, texts_from
 from wekabridge.errors import InputError, excerpt
-from wekabridge.model.ragged import Ragged
-from wekabridge.model.spans import merge_numbered, number_spans, spans_of
-from wekabridge.model.texts import Texts, text_buffers, texts_from
 from wekabridge.model.transactions import Transactions
 from wekabridge.reading.food_drink import CLASSIC_105, UNICODE_GROUP
 from wekabridge.runtime.intrinsics import load_word

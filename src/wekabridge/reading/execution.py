@@ -10,12 +10,12 @@ from typing import NoReturn
 
 import numpy as np
 
+from wekabridge.arrays.item_lists import encode_lists
+from wekabridge.arrays.ragged import Ragged, offsets
+from wekabridge.arrays.texts import pick, texts_from
 from wekabridge.errors import AmbiguousError, InputError, as_arguments, excerpt
 from wekabridge.formats.arff.format import DatasetTable
 from wekabridge.formats.tables import Chunk, Column, Documents, Grid, Table
-from wekabridge.model.item_lists import encode_lists
-from wekabridge.model.ragged import Ragged, offsets
-from wekabridge.model.texts import pick, texts_from
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Item
 from wekabridge.reading.documents import document_transactions

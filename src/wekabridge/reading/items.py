@@ -9,17 +9,17 @@ from unicodedata import normalize
 
 import numpy as np
 
+from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import InputError, excerpt, listing, warn
 from wekabridge.formats.arff.format import NESTED
 from wekabridge.formats.tables import Column
-from wekabridge.model.attributes import item_name, truth
-from wekabridge.model.ragged import Ragged
 from wekabridge.model.vocabulary import Item, Vocabulary
 from wekabridge.reading.bins import bin_values, treatments
 from wekabridge.reading.kinds import narrowed, truths
 from wekabridge.reading.options import ReadOptions
 from wekabridge.reading.plans import Plan
 from wekabridge.runtime.kernels import Array
+from wekabridge.storage.attributes import item_name, truth
 
 _INVISIBLE = "\ufeff\u200b"  # a byte order mark from joined files, and a zero-width space from the web
 

@@ -9,12 +9,12 @@ from unicodedata import normalize
 
 import numpy as np
 
+from wekabridge.arrays.texts import texts_from
 from wekabridge.errors import InputError, excerpt
 from wekabridge.formats.tables import Column
-from wekabridge.model.attributes import truth
-from wekabridge.model.dates import parse_dates
-from wekabridge.model.texts import texts_from
 from wekabridge.runtime.kernels import Array
+from wekabridge.storage.attributes import truth
+from wekabridge.storage.dates import parse_dates
 
 # Among numbers or flags, these are missing. Elsewhere they are labels.
 NO_NUMBER = frozenset({"NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "None", "<NA>"})

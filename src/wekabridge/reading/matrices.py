@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from wekabridge.arrays.ragged import Ragged, frozen, inverse, looked_up, offsets
 from wekabridge.errors import InputError
-from wekabridge.model.cells import SparseCells
-from wekabridge.model.dataset import Dataset, require_distinct
-from wekabridge.model.ragged import Ragged, frozen, looked_up, offsets
+from wekabridge.model.dataset import Dataset
 from wekabridge.model.transactions import Transactions
-from wekabridge.model.vocabulary import Item, Vocabulary, inverse
+from wekabridge.model.vocabulary import Item, Vocabulary
 from wekabridge.runtime.intrinsics import load_word
 from wekabridge.runtime.kernels import Array, kernel
 from wekabridge.runtime.threads import map_all, spans
+from wekabridge.storage.cells import SparseCells
+from wekabridge.storage.tables import require_distinct
 
 
 def transactions_of_flag_frame(frame: Any) -> Transactions | None:

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from wekabridge.arrays.texts import texts_from
 from wekabridge.errors import InputError
 from wekabridge.formats.arff.format import DatasetTable
 from wekabridge.formats.frames import FrameTable, frame_of_arrow, row_labels
 from wekabridge.formats.tables import Chunk, Documents
 from wekabridge.model.dataset import Dataset
-from wekabridge.model.texts import texts_from
 from wekabridge.model.transactions import Transactions
 from wekabridge.reading.documents import as_text
 from wekabridge.reading.items import clean_names

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from wekabridge.model.attributes import truth
-from wekabridge.model.cells import SparseCells
 from wekabridge.model.dataset import Dataset
+from wekabridge.storage.attributes import truth
+from wekabridge.storage.cells import SparseCells
 
 ONLY_PRESENCE = (True, False)
 

@@ -12,7 +12,6 @@ from wekabridge.formats.frames import FrameTable
 from wekabridge.formats.registry import refuse_other_options
 from wekabridge.formats.sources import is_source
 from wekabridge.formats.tables import Chunk, Table
-from wekabridge.model.cells import SparseCells
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.transactions import Transactions
 from wekabridge.reading.datasets import dataset_of, prepared
@@ -27,6 +26,7 @@ from wekabridge.reading.one_label import is_sparse_basket_table
 from wekabridge.reading.options import TEXT_LAYOUTS, ReadOptions, names_a_table
 from wekabridge.reading.parts import baskets_of, weighted
 from wekabridge.runtime.garbage import collection_paused
+from wekabridge.storage.cells import SparseCells
 
 
 def read_baskets(data: Any, options: ReadOptions) -> Transactions:

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from wekabridge.arrays.item_lists import encode_arrow_lists, encode_lists
+from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import InputError, excerpt, listing
 from wekabridge.formats import parquet
 from wekabridge.formats.content import Content
@@ -18,9 +20,7 @@ from wekabridge.formats.registry import format_of
 from wekabridge.formats.results import FORMAT_VERSION, Result
 from wekabridge.formats.sources import Source
 from wekabridge.formats.tables import Grid
-from wekabridge.model.item_lists import encode_arrow_lists, encode_lists
 from wekabridge.model.itemsets import Itemsets
-from wekabridge.model.ragged import Ragged
 from wekabridge.model.rules import REPORTED, Rules
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Vocabulary

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from wekabridge.arrays.ordering import order_by, size_then_item_keys
+from wekabridge.arrays.ragged import Ragged, offsets
+from wekabridge.arrays.texts import Pieces, texts_from, whole_text
 from wekabridge.errors import InputError, listing
 from wekabridge.formats.sources import Source
 from wekabridge.model.itemsets import Itemsets
-from wekabridge.model.ordering import order_by, size_then_item_keys
-from wekabridge.model.ragged import Ragged, offsets
-from wekabridge.model.texts import Pieces, texts_from, whole_text
 from wekabridge.model.vocabulary import Item, Vocabulary
 from wekabridge.reading.files import plain_rows
 from wekabridge.reading.items import clean_names

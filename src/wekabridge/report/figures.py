@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from wekabridge.display.words import printable
 from wekabridge.errors import import_extra, require_whole
-from wekabridge.model.display import printable, set_texts
 from wekabridge.model.rules import Rules
 from wekabridge.model.transactions import Transactions
+from wekabridge.model.vocabulary import set_texts
 from wekabridge.runtime.kernels import Array
 
 MOST_CONSEQUENTS = 10

@@ -13,10 +13,11 @@ from typing import Any
 import numpy as np
 
 from wekabridge.analysis.summary import summarize
+from wekabridge.display.words import plural
 from wekabridge.errors import import_extra
-from wekabridge.model.display import plural, set_texts
 from wekabridge.model.rules import Rules
 from wekabridge.model.transactions import Transactions
+from wekabridge.model.vocabulary import set_texts
 from wekabridge.report import figures
 from wekabridge.runtime.kernels import Array
 from wekabridge.verify.findings import CheckReport

@@ -8,8 +8,8 @@ from functools import partial
 
 import numpy as np
 
+from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import excerpt
-from wekabridge.model.ragged import Ragged
 from wekabridge.model.rules import REPORTED, Rules
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.runtime.kernels import Array

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wekabridge.arrays.texts import Texts
+from wekabridge.display.tables import PREVIEW_ROWS, html_table
+from wekabridge.display.words import plural
 from wekabridge.errors import InputError
-from wekabridge.model.display import PREVIEW_ROWS, html_table, plural
 from wekabridge.model.rules import REPORTED, Rules
 from wekabridge.runtime.kernels import Array
 from wekabridge.verify import wording
@@ -126,10 +128,10 @@ class CheckReport:
 
     def _repr_html_(self) -> str:
         first = self.rules[:PREVIEW_ROWS]
-        columns: dict[str, list[Any]] = {"rule": first.texts().to_pylist()}
+        columns: dict[str, Array | Texts] = {"rule": first.texts()}
         for name in wording.SHOWN_MEASURES:
-            columns[name] = first.measure(name).tolist()
+            columns[name] = first.measure(name)
             if (theirs := wording.claimed_as(name, self.tool)) in self.claimed:
-                columns[f"{self.tool}: {theirs}"] = self.claimed[theirs][:PREVIEW_ROWS].tolist()
+                columns[f"{self.tool}: {theirs}"] = self.claimed[theirs][:PREVIEW_ROWS]
         remarks = "".join(f"<li>{html.escape(str(each))}</li>" for each in (*self.findings[:PREVIEW_ROWS], *self.notes))
         return html_table(self.verdict(), columns) + f"<ul>{remarks}</ul>"

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from wekabridge.errors import WekabridgeError
 from wekabridge.formats.arff.spelling import spell_name
 from wekabridge.model.dataset import Dataset
-from wekabridge.model.liac import unsupported_by_liac
+from wekabridge.storage.liac import unsupported_by_liac
+from wekabridge.storage.tables import first_difference
 from wekabridge.weka import worker
 from wekabridge.weka.instances import dataset_from
 
@@ -25,7 +26,7 @@ class ReadBack:
 
 
 def compared(reader: str, expected: Dataset, found: Dataset) -> ReadBack:
-    difference = expected.difference(found)
+    difference = first_difference(expected, found)
     same = f"reads the same {len(expected):,} rows of {expected.schema.width:,} attributes"
     return ReadBack(reader, difference is None, same if difference is None else f"reads another table: {difference}")
 

@@ -8,15 +8,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from wekabridge.display.words import plural
 from wekabridge.errors import LimitError, listing
-from wekabridge.model.attributes import truth
-from wekabridge.model.cells import SparseCells
 from wekabridge.model.dataset import Dataset
-from wekabridge.model.display import plural
 from wekabridge.model.rules import Rules
 from wekabridge.model.thresholds import Bounds, least_count
 from wekabridge.reading.one_label import lists_only_presence
 from wekabridge.runtime.kernels import Array
+from wekabridge.storage.attributes import truth
+from wekabridge.storage.cells import SparseCells
 from wekabridge.verify.findings import Finding
 from wekabridge.weka.arithmetic import count_range, excess_rows, weka_metric
 from wekabridge.weka.options import APRIORI, Options

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from wekabridge import measures
+from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import InputError, listing
 from wekabridge.mining.requests import Source
-from wekabridge.model.ragged import Ragged
 from wekabridge.model.rules import Rules
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.reading.saved_results import parse_set

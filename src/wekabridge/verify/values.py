@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import excerpt, nearest_hint
-from wekabridge.model.ragged import Ragged
 from wekabridge.model.rules import Rules
 from wekabridge.runtime.kernels import Array
 from wekabridge.verify.claims import COUNT_FIELDS, Claim

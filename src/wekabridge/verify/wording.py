@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from wekabridge.model.display import printable
+from wekabridge.arrays.texts import texts_from
+from wekabridge.display.tables import text_table
+from wekabridge.display.words import printable
 from wekabridge.model.rules import Rules
 from wekabridge.runtime.kernels import Array
 
@@ -23,10 +25,14 @@ SHOWN_MEASURES = (
     "mutual_information",
 )
 _HEADINGS = (
-    ("", "", "", "", "conviction", "conviction", "MI"),
-    ("support", "confidence", "lift", "leverage", "(Weka's)", "(textbook)", "(bits)"),
+    "support",
+    "conf.",
+    "lift",
+    "leverage",
+    "conviction\n(Weka's)",
+    "conviction\n(textbook)",
+    "MI\n(bits)",
 )
-_WIDTHS = (8, 11, 9, 9, 11, 11, 8)
 _LIST_FIELDS = ("missing", "surplus", "order", "duplicate", "text", "items", "options", "filter")
 
 
@@ -58,38 +64,33 @@ def finding_text(rule: int | None, text: str, field: str, claimed: Any, recounte
     return f"{subject}{': ' * bool(subject)}{values}. Likely cause: {cause}."
 
 
-def _cells(label: str, cells: Sequence[str]) -> str:
-    return (
-        label.ljust(11) + "".join(f" {cell}".rjust(width) for cell, width in zip(cells, _WIDTHS, strict=True))
-    ).rstrip()
-
-
 def comparison(rules: Rules, numbers: Array, claimed: Mapping[str, Array], agrees: Array, tool: str) -> str:
     if not len(rules):
         return ""
-    ours = np.column_stack([rules.measure(name) for name in SHOWN_MEASURES]).tolist()
     claimed = {"support": claimed["count"] / rules.n, **claimed} if "count" in claimed else claimed
-    silent = np.full(len(rules), np.nan)
-    theirs = np.column_stack([claimed.get(claimed_as(name, tool), silent) for name in SHOWN_MEASURES]).tolist()
-    lines = [_cells("", headings) for headings in _HEADINGS]
+    # Two lines a rule: the tool's values, then ours.
+    columns = {"": texts_from([f"   {'Weka' if tool == 'Weka' else 'given'}", "   Python"] * len(rules))}
+    for name, heading in zip(SHOWN_MEASURES, _HEADINGS, strict=True):
+        theirs = claimed.get(claimed_as(name, tool), np.full(len(rules), np.nan))
+        pairs = zip(theirs.tolist(), rules.measure(name).tolist(), strict=True)
+        cells = [("" if given != given else f"{given:.4f}", f"{own:.4f}") for given, own in pairs]
+        columns[heading] = np.array(cells).ravel()
+    table = [line.rstrip() for line in text_table(columns).split("\n")]
+    lines = table[:2]
     for at, text in enumerate(rules.texts().to_pylist()):
-        lines.append(wrapped(text + ("" if agrees[at] else "   <-- DISAGREES"), f"{numbers[at]:>3}. ", " " * 5))
-        lines.append(
-            _cells(
-                f"     {'Weka' if tool == 'Weka' else 'given'}",
-                ["" if v != v else f"{v:.4f}" for v in theirs[at]],
-            )
-        )
-        lines.append(_cells("     Python", [f"{value:.4f}" for value in ours[at]]))
+        lines.append(wrapped(text + ("" if agrees[at] else "   <-- DISAGREES"), f"{numbers[at]}. ", "   "))
+        lines += table[2 * at + 2 : 2 * at + 4]
     return "\n".join(lines)
 
 
 def worked_rule(number: int, rule: Rules, claimed: Mapping[str, float], tool: str) -> str:
     (a,), (b,), (ab,), n = rule.table
-    grid = [
-        ("", "consequent", "not", "total"), ("antecedent", ab, a - ab, a),
-        ("not", b - ab, n - a - b + ab, n - a), ("total", b, n - b, n),
-    ]  # fmt: skip
+    grid = {
+        "": texts_from(["antecedent", "not", "total"]),
+        "consequent": np.array([ab, b - ab, b]),
+        "not": np.array([a - ab, n - a - b + ab, n - b]),
+        "total": np.array([a, n - a, n]),
+    }
     formulas = {
         "support": ("ab / n", f"{ab} / {n}"),
         "confidence": ("ab / a", f"{ab} / {a}"),
@@ -105,7 +106,7 @@ def worked_rule(number: int, rule: Rules, claimed: Mapping[str, float], tool: st
         "\n    + ".join(terms),
     )
     lines = [wrapped(f"Rule {number}: {rule.texts()[0].as_py()}", "", "  "), ""]
-    lines += ["".join(f"{cell:>12}" for cell in row) for row in grid]
+    lines.append(text_table(grid))
     lines += ["", f"n = {n} rows; a = {a} hold the antecedent, b = {b} the consequent, ab = {ab} both."]
     for name, (formula, filled) in formulas.items():
         theirs = claimed.get(claimed_as(name, tool), np.nan)

@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from wekabridge.arrays.ragged import Ragged, offsets
+from wekabridge.arrays.texts import texts_from
 from wekabridge.formats.arff.reading import stacked
-from wekabridge.model.attributes import DATE, RELATIONAL, STRING, Attribute
-from wekabridge.model.cells import Cells, DenseCells, Schema, SparseCells
-from wekabridge.model.dataset import Bags, Dataset
-from wekabridge.model.dates import has_zone
-from wekabridge.model.ragged import Ragged, offsets
+from wekabridge.model.dataset import Dataset, without_rows
 from wekabridge.model.rules import REPORTED, Rules
-from wekabridge.model.texts import texts_from
+from wekabridge.storage.attributes import DATE, RELATIONAL, STRING, Attribute
+from wekabridge.storage.cells import Cells, DenseCells, Schema, SparseCells
+from wekabridge.storage.dates import has_zone
+from wekabridge.storage.tables import Bags
 from wekabridge.weka.views import label_vocabulary
 
 Plain = dict[str, Any]
@@ -53,7 +54,7 @@ def dataset_from(plain: Plain) -> Dataset:
 
 def _bags(attribute: Attribute, plain: Sequence[Plain]) -> Bags:
     tables = [replace(dataset_from(each), relation=attribute.name) for each in plain]
-    empty = Dataset.from_columns(attribute.name, attribute.children, [np.zeros(0)] * len(attribute.children))
+    empty = without_rows(attribute.name, attribute.children)
     return Bags(stacked(tables or [empty]), offsets(np.array([len(table) for table in tables], np.int64)))
 
 

@@ -6,10 +6,10 @@ import math
 
 import numpy as np
 
-from wekabridge.model.ordering import order_by, size_then_item_keys
-from wekabridge.model.ragged import Ragged
+from wekabridge.arrays.ordering import order_by, size_then_item_keys
+from wekabridge.arrays.ragged import Ragged
+from wekabridge.arrays.texts import Pieces, Texts, number_texts, pick, side_by_side, texts_from, whole_text
 from wekabridge.model.rules import REPORTED, Rules
-from wekabridge.model.texts import Pieces, Texts, number_texts, pick, side_by_side, texts_from, whole_text
 from wekabridge.runtime.kernels import Array
 from wekabridge.weka.arithmetic import excess_rows, hundredths
 from wekabridge.weka.options import APRIORI, METRICS

@@ -9,16 +9,15 @@ from functools import cached_property
 import numpy as np
 
 from wekabridge import measures
+from wekabridge.arrays.ordering import last_item_first_keys, order_by, packed_keys, size_then_item_keys
+from wekabridge.arrays.ragged import Ragged, inverse
 from wekabridge.errors import InputError, LimitError
 from wekabridge.mining.itemsets import InMemory, mine
 from wekabridge.mining.requests import DEFAULT_LIMIT, Request, Source
 from wekabridge.mining.rules import RuleTest, Shape, rules_from
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.itemsets import Itemsets
-from wekabridge.model.ordering import last_item_first_keys, order_by, packed_keys, size_then_item_keys
-from wekabridge.model.ragged import Ragged
 from wekabridge.model.rules import REPORTED, Rules
-from wekabridge.model.vocabulary import inverse
 from wekabridge.runtime.kernels import Array
 from wekabridge.weka.arithmetic import Cycle, count_range, schedule, weka_metric
 from wekabridge.weka.options import APRIORI, METRICS, Options

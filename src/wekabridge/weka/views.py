@@ -6,16 +6,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from wekabridge.arrays.ragged import Ragged, offsets
 from wekabridge.errors import InputError, listing
-from wekabridge.model.attributes import NOMINAL, Attribute, item_name, truth
-from wekabridge.model.cells import DenseCells, SparseCells, require_dense_fits
 from wekabridge.model.dataset import Dataset
-from wekabridge.model.ragged import Ragged, offsets
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.reading.one_label import lists_only_presence
 from wekabridge.runtime.kernels import Array, kernel
 from wekabridge.runtime.threads import map_all, spans
+from wekabridge.storage.attributes import NOMINAL, Attribute, item_name, truth
+from wekabridge.storage.cells import DenseCells, SparseCells, require_dense_fits
+from wekabridge.storage.tables import stored_column
 from wekabridge.weka.options import APRIORI, FPGROWTH, Options
 
 
@@ -43,7 +44,9 @@ def require_minable(data: Dataset, options: Options) -> None:
         )
     if not len(data):
         raise InputError("the data has no rows, so there is nothing to mine.")
-    if options.drop_missing_columns and not any((data.column(at) >= 0).any() for at in range(data.schema.width)):
+    if options.drop_missing_columns and not any(
+        (stored_column(data, at) >= 0).any() for at in range(data.schema.width)
+    ):
         raise InputError("every cell is missing, so -R leaves no column to mine. Check the file, or leave -R out.")
     if data.weights is not None or any(attribute.weight != 1 for attribute in data.attributes):
         raise InputError(
@@ -73,7 +76,7 @@ def holds_named(found: Array, wanted: list[int], options: Options) -> Array:
 def _weka_selects_a_row(data: Dataset, options: Options) -> bool:
     wanted, found = named_attributes(data, options.transactions_with), np.zeros(len(data), int)
     dense = data.cells.dense_rows if isinstance(data.cells, SparseCells) else True
-    for cells in map(data.column, set(wanted)):
+    for cells in (stored_column(data, position) for position in set(wanted)):
         # Here a missing cell of a dense row counts as the first label.
         found += np.where(dense, np.maximum(cells, 0) == options.present_label - 1, cells != 0)
     return bool(holds_named(found, wanted, options).any())

@@ -5,10 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from wekabridge.errors import InputError
-from wekabridge.model.attributes import NOMINAL, Attribute
-from wekabridge.model.cells import DenseCells, Schema, SparseCells, require_dense_fits
-from wekabridge.model.dataset import Dataset, require_distinct
+from wekabridge.model.dataset import Dataset
 from wekabridge.model.transactions import Transactions
+from wekabridge.storage.attributes import NOMINAL, Attribute
+from wekabridge.storage.cells import DenseCells, Schema, SparseCells, require_dense_fits
+from wekabridge.storage.tables import require_distinct
 
 MOST_DENSE_CELLS = 100_000_000  # past this, baskets are written sparse unless dense is asked for
 

@@ -10,16 +10,16 @@ from unicodedata import normalize
 import numpy as np
 import pyarrow as pa
 
+from wekabridge.arrays.ragged import Ragged
+from wekabridge.arrays.texts import Pieces, side_by_side, text_buffers, texts_from
 from wekabridge.errors import InputError, excerpt
 from wekabridge.formats.arff.writing import arff_chunks
 from wekabridge.formats.delimited.writing import csv_fields, delimited_chunks
 from wekabridge.formats.registry import write_table
-from wekabridge.model.dataset import require_distinct
-from wekabridge.model.ragged import Ragged
-from wekabridge.model.texts import Pieces, side_by_side, text_buffers, texts_from
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.reading.items import clean_names
+from wekabridge.storage.tables import require_distinct
 from wekabridge.writing.arff_baskets import MOST_DENSE_CELLS, dataset_of_baskets
 
 SEPARATORS = {".tsv": "\t", ".dat": " "}

@@ -12,7 +12,6 @@ from wekabridge.errors import InputError, as_arguments
 from wekabridge.formats.content import Cells
 from wekabridge.formats.registry import write_table
 from wekabridge.formats.tables import SAMPLE_ROWS
-from wekabridge.model.attributes import NOMINAL
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.transactions import Transactions
 from wekabridge.reading.execution import Body, execute
@@ -23,6 +22,8 @@ from wekabridge.reading.kinds import NO_NUMBER, are_numbers, as_dates
 from wekabridge.reading.options import ReadOptions, WrittenLayout
 from wekabridge.reading.parts import baskets_of
 from wekabridge.reading.plans import Plan
+from wekabridge.storage.attributes import NOMINAL
+from wekabridge.storage.tables import rows_between, stored_column
 from wekabridge.writing.baskets import SEPARATORS, arff_of_baskets, onehot_id_name, write_baskets
 from wekabridge.writing.tables import arrow_table
 
@@ -62,7 +63,7 @@ def note_on_table(data: Dataset, suffix: str) -> str | None:
     """For `read_table`. Only CSV, TSV and xlsx leave anything to infer."""
     if suffix in (".parquet", ".arff"):
         return None
-    first, copy = data.between(0, _rows_to_copy(len(data.attributes))), io.BytesIO()
+    first, copy = rows_between(data, 0, _rows_to_copy(len(data.attributes))), io.BytesIO()
     table = arrow_table(first, suffix)
     write_table(table, copy, suffix)
 
@@ -86,7 +87,7 @@ def _look_typed(data: Dataset, position: int) -> bool:
     labels = data.attributes[position].labels
     if not any(label[-1:].isdigit() for label in labels):
         return False
-    used = [labels[code] for code in np.unique(data.column(position)).tolist() if code >= 0]
+    used = [labels[code] for code in np.unique(stored_column(data, position)).tolist() if code >= 0]
     return are_numbers([label for label in used if label not in NO_NUMBER], False) or as_dates(used) is not None
 
 

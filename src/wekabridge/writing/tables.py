@@ -11,9 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wekabridge.errors import InputError, listing
-from wekabridge.model.attributes import DATE, RELATIONAL
 from wekabridge.model.dataset import Dataset
-from wekabridge.model.dates import format_dates, has_zone
+from wekabridge.storage.attributes import DATE, RELATIONAL
+from wekabridge.storage.dates import format_dates, has_zone
+from wekabridge.storage.tables import stored_column
 
 
 def arrow_table(data: Dataset, suffix: str) -> Any:
@@ -26,7 +27,7 @@ def arrow_table(data: Dataset, suffix: str) -> Any:
     frame = replace(data, cells=data.cells.to_dense(data.schema)).to_pandas()
     table = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
     for position in np.flatnonzero(data.schema.of_kind(DATE)).tolist() if suffix in (".csv", ".tsv") else ():
-        attribute, moments = data.attributes[position], data.column(position)
+        attribute, moments = data.attributes[position], stored_column(data, position)
         known = ~np.isnan(moments)
         clock = (
             "'T'HH:mm:ss" + (".SSS" if (moments[known] % 1000).any() else "") + "X" * has_zone(attribute.date_format)

@@ -10,6 +10,7 @@ import pytest
 
 import wekabridge as wb
 from wekabridge.formats.decoding import read_text
+from wekabridge.storage.tables import decoded_column, stored_cell_count
 from wekabridge.verify.read_back import by_weka
 
 CASES = Path(__file__).with_name("cases")
@@ -73,7 +74,7 @@ def test_real_files_give_wekas_table_cell_by_cell(real_data):
 
 def test_a_sparse_row_stores_only_its_cells():
     data = read("@relation r\n" + "".join(f"@attribute a{at} numeric\n" for at in range(1000)) + "@data\n{7 2}\n")
-    assert (data.stored_cells, data.decoded(7)) == (1, [2.0])
+    assert (stored_cell_count(data), decoded_column(data, 7)) == (1, [2.0])
 
 
 def test_an_unknown_type_names_the_line_the_attribute_and_the_types():
@@ -87,7 +88,9 @@ def test_numbers_are_parsed_exactly():
         f"{rng.uniform(-1, 1) * 10 ** rng.randint(-5, 18):.{rng.randint(0, 19)}{rng.choice('fe')}}" for _ in range(5000)
     ]
     spelled += ["9007199254740993", "0.1", "-0", "1e400", "4.9e-324", "000000000000000000001"]
-    assert read("@relation r\n@attribute n real\n@data\n" + "\n".join(spelled)).decoded(0) == list(map(float, spelled))
+    assert decoded_column(read("@relation r\n@attribute n real\n@data\n" + "\n".join(spelled)), 0) == list(
+        map(float, spelled)
+    )
 
 
 def test_a_file_of_many_blocks_keeps_rows_weights_and_line_numbers():
@@ -112,7 +115,7 @@ def test_a_file_of_many_blocks_keeps_rows_weights_and_line_numbers():
 def test_bags_and_dates_across_blocks():
     header = "@relation r\n@attribute b relational\n@attribute d date yyyy-MM-dd\n@end b\n@data\n"
     data = read(header + "".join(f"'{1000 + at % 999}-01-02\\n2000-03-04'\n" for at in range(40_000)))
-    assert data.decoded(0)[39_000] == [[datetime.datetime(1039, 1, 2)], [datetime.datetime(2000, 3, 4)]]
+    assert decoded_column(data, 0)[39_000] == [[datetime.datetime(1039, 1, 2)], [datetime.datetime(2000, 3, 4)]]
 
 
 @pytest.mark.parametrize(

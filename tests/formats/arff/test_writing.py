@@ -9,6 +9,7 @@ import pytest
 
 import wekabridge as wb
 from tests.results import as_sets
+from wekabridge.storage.tables import first_difference
 
 ALPHABET = [*"ab1 ,'\"\\%{}?@\t\n\r\0\x1a\x1e\x7f\x85=é", "\u3000", "\u2028", "\ufeff", "🍕", "👩‍🍳", "\\n"]
 
@@ -57,7 +58,7 @@ def random_table(seed):
 def test_write_then_read_is_the_identity_for_us_weka_and_liac(seed, tmp_path):
     data, path = random_table(seed), tmp_path / "table.arff"
     wb.write_arff(data, path, sparse=seed % 3 == 0)
-    assert data.difference(wb.read_arff(path)) is None
+    assert first_difference(data, wb.read_arff(path)) is None
     weka, liac = wb.verify_arff(path, data)
     assert weka.agrees, weka.detail
     assert liac.agrees is True if seed % 2 else liac.agrees is not False, liac.detail
@@ -67,7 +68,7 @@ def test_negative_zero_keeps_its_sign():
     for sparse in (False, True):
         written = io.StringIO()
         wb.write_arff(pd.DataFrame({"x": [-0.0, 0.0] * 20}), written, sparse=sparse)
-        assert np.signbit(wb.read_arff(io.StringIO(written.getvalue())).column(0)).tolist() == [True, False] * 20
+        assert np.signbit(wb.read_arff(io.StringIO(written.getvalue())).to_lists())[:, 0].tolist() == [True, False] * 20
 
 
 def test_awkward_labels_and_repeated_round_trips(tmp_path):

@@ -8,15 +8,16 @@ from itertools import chain
 
 import numpy as np
 
+from wekabridge.arrays.texts import pick
 from wekabridge.formats.arff.header import Header, starts_as_arff
 from wekabridge.formats.arff.reading import arff_parts, ends_in_escape, stacked
 from wekabridge.formats.content import Cells, Content, Parser
 from wekabridge.formats.decoding import Block
 from wekabridge.formats.tables import SAMPLE_ROWS, Column, Table, whole_where_possible
-from wekabridge.model.attributes import DATE, NOMINAL, RELATIONAL, STRING
-from wekabridge.model.cells import SparseCells
 from wekabridge.model.dataset import Dataset
-from wekabridge.model.texts import pick
+from wekabridge.storage.attributes import DATE, NOMINAL, RELATIONAL, STRING
+from wekabridge.storage.cells import SparseCells
+from wekabridge.storage.tables import rows_between, stored_column
 
 NAME, OPTIONS = "ARFF", ("skip_rows", "encoding")
 NESTED = "(nested table)"
@@ -57,7 +58,7 @@ class DatasetTable(Table):
         return len(self.data)
 
     def head(self, rows: int) -> Table:
-        return DatasetTable(self.data.between(0, rows))
+        return DatasetTable(rows_between(self.data, 0, rows))
 
     def dataset(self, relation: str) -> Dataset:
         return self.data
@@ -66,7 +67,7 @@ class DatasetTable(Table):
         data, height = self.data, len(self.data)
         attribute, omitted = data.attributes[position], data.schema.omitted[position]
         sparse = data.cells if isinstance(data.cells, SparseCells) else None
-        rows, cells = (None, data.column(position)) if sparse is None else sparse.listed(position)
+        rows, cells = (None, stored_column(data, position)) if sparse is None else sparse.listed(position)
         if attribute.kind == NOMINAL:
             labels, codes = np.array(attribute.labels, object), cells.astype(data.schema.code_type)
             return Column(attribute.name, labels, codes, height, None, True, rows, -1 if rows is None else int(omitted))

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wekabridge.arrays.spans import padded
 from wekabridge.errors import InputError, LimitError, excerpt
 from wekabridge.formats.arff.tokens import CLOSE, LINE_END, OPEN, QUOTED, WORD, scan_header
 from wekabridge.formats.decoding import Block
-from wekabridge.model.attributes import DATE, NOMINAL, NUMERIC, RELATIONAL, STRING, Attribute
-from wekabridge.model.dates import pattern_parts
-from wekabridge.model.spans import padded
 from wekabridge.runtime.garbage import collection_paused
+from wekabridge.storage.attributes import DATE, NOMINAL, NUMERIC, RELATIONAL, STRING, Attribute
+from wekabridge.storage.dates import pattern_parts
 
 MAX_ATTRIBUTES = 2_000_000
 MAX_NESTING = 20

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from wekabridge.errors import excerpt, listing, nearest_hint
 from wekabridge.formats.arff import tokens
-from wekabridge.model.attributes import DATE, Attribute
+from wekabridge.storage.attributes import DATE, Attribute
 
 _EMPTY_FIELD = re.compile(r"(^|,)\s*(,|$)")
 

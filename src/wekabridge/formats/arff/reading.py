@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from wekabridge.arrays.ragged import Ragged, offsets
 from wekabridge.errors import InputError
 from wekabridge.formats.arff.header import Header, read_header
 from wekabridge.formats.arff.problems import RowError
 from wekabridge.formats.arff.rows import RowParser
 from wekabridge.formats.decoding import Block, joined_while
-from wekabridge.model.attributes import STRING
-from wekabridge.model.cells import Cells, DenseCells, SparseCells
-from wekabridge.model.dataset import Bags, Dataset
-from wekabridge.model.ragged import Ragged, offsets
+from wekabridge.model.dataset import Dataset
 from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import map_lazily
+from wekabridge.storage.attributes import STRING
+from wekabridge.storage.cells import Cells, DenseCells, SparseCells
+from wekabridge.storage.tables import AnyTable, Bags, StoredTable
 
 
 def parse_arff(blocks: Iterator[Block]) -> Dataset:
@@ -62,7 +64,7 @@ class _Growing:
 
 
 class _Stack:
-    def __init__(self, first: Dataset) -> None:
+    def __init__(self, first: StoredTable) -> None:
         self.schema, self.height = first.schema, 0
         self.sparse = first.sparse
         self.codes, self.numbers = _Growing(self.schema.code_type), _Growing(np.float64)
@@ -104,7 +106,7 @@ class _Stack:
         )
 
 
-def stacked(parts: Iterable[Dataset]) -> Dataset:
+def stacked(parts: Iterable[AnyTable]) -> AnyTable:
     """The rows of one or more tables with the same attributes."""
     remaining = iter(parts)
     first, second = next(remaining), next(remaining, None)
@@ -132,4 +134,4 @@ def stacked(parts: Iterable[Dataset]) -> Dataset:
         )
         for position, own in bags.items()
     }
-    return Dataset(first.relation, first.attributes, stack.cells(), pa.concat_arrays(texts), nested, all_weights)
+    return replace(first, cells=stack.cells(), texts=pa.concat_arrays(texts), bags=nested, weights=all_weights)

@@ -10,18 +10,19 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
+from wekabridge.arrays.ragged import Ragged
+from wekabridge.arrays.spans import copy_spans, padded
+from wekabridge.arrays.texts import Texts, encode_texts, side_by_side, text_buffers, texts_from
 from wekabridge.errors import excerpt
 from wekabridge.formats.arff import problems, tokens
 from wekabridge.formats.arff.header import Header
 from wekabridge.formats.arff.problems import RowError
-from wekabridge.model.attributes import DATE, KINDS, NUMERIC, RELATIONAL, STRING
-from wekabridge.model.cells import Cells, DenseCells, Schema, SparseCells, sparse_from_entries
-from wekabridge.model.dataset import Bags, Dataset
-from wekabridge.model.dates import parse_dates
-from wekabridge.model.ragged import Ragged
-from wekabridge.model.spans import copy_spans, padded
-from wekabridge.model.texts import Texts, encode_texts, side_by_side, text_buffers, texts_from
+from wekabridge.model.dataset import Dataset
 from wekabridge.runtime.kernels import Array
+from wekabridge.storage.attributes import DATE, KINDS, NUMERIC, RELATIONAL, STRING
+from wekabridge.storage.cells import Cells, DenseCells, Schema, SparseCells, sparse_from_entries
+from wekabridge.storage.dates import parse_dates
+from wekabridge.storage.tables import Bags
 
 _JAVA_DECIMAL = re.compile(
     r"([+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d+)?|inf|infinity|nan))(?:(?<=[\d.])[fd])?", re.I | re.A

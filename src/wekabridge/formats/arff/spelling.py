@@ -8,9 +8,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from wekabridge.model.attributes import DATE, NOMINAL, RELATIONAL, Attribute
-from wekabridge.model.texts import Texts, text_buffers, texts_from, texts_from_buffers
+from wekabridge.arrays.texts import Texts, text_buffers, texts_from, texts_from_buffers
 from wekabridge.runtime.kernels import Array, kernel
+from wekabridge.storage.attributes import DATE, NOMINAL, RELATIONAL, Attribute
 
 _PLAIN = re.compile(r"[A-Za-z0-9_.-]+")
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_.\\-]+")

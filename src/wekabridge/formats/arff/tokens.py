@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from wekabridge.model.attributes import KINDS, NOMINAL, NUMERIC, STRING
-from wekabridge.model.spans import SHORT, same_bytes, span_key
+from wekabridge.arrays.spans import SHORT, same_bytes, span_key
 from wekabridge.runtime.intrinsics import load_word, scramble
 from wekabridge.runtime.kernels import Array, helper, kernel
+from wekabridge.storage.attributes import KINDS, NOMINAL, NUMERIC, STRING
 
 WORD, QUOTED, OPEN, CLOSE, LINE_END, _SPACE, _COMMENT = range(7)
 FINE, BAD_LABEL, SHORT_ROW, SURPLUS, BAD_INDEX, BAD_SPARSE, BAD_WEIGHT, STRAY_BRACE, PERCENT = range(9)

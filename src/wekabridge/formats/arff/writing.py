@@ -1,4 +1,4 @@
-"""Writing a Dataset as ARFF, without loss."""
+"""Writing a table as ARFF, without loss."""
 
 from __future__ import annotations
 
@@ -9,14 +9,8 @@ from itertools import chain
 
 import numpy as np
 
-from wekabridge.errors import InputError, excerpt
-from wekabridge.formats.arff.spelling import quoted, spell_header
-from wekabridge.model.attributes import DATE, DEFAULT_DATE_FORMAT, KINDS, NUMERIC, RELATIONAL, STRING
-from wekabridge.model.cells import DenseCells, SparseCells
-from wekabridge.model.dataset import Dataset
-from wekabridge.model.dates import format_dates, has_zone, parse_dates
-from wekabridge.model.ragged import Ragged
-from wekabridge.model.texts import (
+from wekabridge.arrays.ragged import Ragged
+from wekabridge.arrays.texts import (
     Pieces,
     Texts,
     encode_texts,
@@ -26,39 +20,45 @@ from wekabridge.model.texts import (
     text_buffers,
     texts_from,
 )  # fmt: skip
+from wekabridge.errors import InputError, excerpt
+from wekabridge.formats.arff.spelling import quoted, spell_header
 from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import map_lazily
+from wekabridge.storage.attributes import DATE, DEFAULT_DATE_FORMAT, KINDS, NUMERIC, RELATIONAL, STRING
+from wekabridge.storage.cells import DenseCells, SparseCells
+from wekabridge.storage.dates import format_dates, has_zone, parse_dates
+from wekabridge.storage.tables import StoredTable, rows_between, stored_cell_count, stored_column
 
 CELLS_AT_ONCE = 200_000
 _MISSING, _INFINITY, _MINUS_INFINITY = range(3)
 _SPECIALS = ("?", "Infinity", "-Infinity")
 
 
-def arff_chunks(parts: Iterable[Dataset], sparse: bool | None = None) -> Iterator[bytes | memoryview]:
+def arff_chunks(parts: Iterable[StoredTable], sparse: bool | None = None) -> Iterator[bytes | memoryview]:
     """The header, then the rows of tables that share it. `sparse=None` keeps each row's form."""
     remaining = iter(parts)
     first = _with_exact_date_patterns(next(remaining))
     yield encode_texts([spell_header(first.relation, first.attributes)])[1]
     speller = _RowSpeller(first, sparse)
 
-    def slices() -> Iterator[Dataset]:
+    def slices() -> Iterator[StoredTable]:
         for part in chain([first], remaining):
-            per_row = speller.schema.width if sparse is False else -(-part.stored_cells // max(len(part), 1))
+            per_row = speller.schema.width if sparse is False else -(-stored_cell_count(part) // max(len(part), 1))
             step = max(1, max(CELLS_AT_ONCE, len(speller.labels)) // max(per_row, 1))
-            yield from (part.between(start, start + step) for start in range(0, len(part), step))
+            yield from (rows_between(part, start, start + step) for start in range(0, len(part), step))
 
     yield from map_lazily(lambda part: text_buffers(speller.rows(part, "\n"))[1], slices())
 
 
-def arff_bytes(data: Dataset) -> bytes:
+def arff_bytes(data: StoredTable) -> bytes:
     return b"".join(arff_chunks([data]))
 
 
-def _with_exact_date_patterns(data: Dataset) -> Dataset:
+def _with_exact_date_patterns(data: StoredTable) -> StoredTable:
     """A pattern too coarse for its column's values gives way to one that holds them all."""
     attributes = list(data.attributes)
     for position in np.flatnonzero(data.schema.of_kind(DATE)).tolist():
-        attribute, moments = attributes[position], data.column(position)
+        attribute, moments = attributes[position], stored_column(data, position)
         moments = moments[~np.isnan(moments)]
         full = DEFAULT_DATE_FORMAT + ".SSS" + ("Z" if has_zone(attribute.date_format) else "")
         for pattern in (attribute.date_format, full):
@@ -76,7 +76,7 @@ def _with_exact_date_patterns(data: Dataset) -> Dataset:
 class _RowSpeller:
     """Every cell becomes the id of a piece of text, and one kernel joins the pieces."""
 
-    def __init__(self, model: Dataset, sparse: bool | None) -> None:
+    def __init__(self, model: StoredTable, sparse: bool | None) -> None:
         self.attributes, self.schema, self.sparse = model.attributes, model.schema, sparse
         # A "?" stands before each attribute's labels, so that the code -1 finds it.
         spelled = quoted(texts_from(label for attribute in model.attributes for label in attribute.labels))
@@ -92,7 +92,7 @@ class _RowSpeller:
         """`7 ` for the first cell of a sparse row, then `,7 ` for the others."""
         return texts_from(f"{comma}{index} " for comma in ("", ",") for index in range(self.schema.width))
 
-    def rows(self, part: Dataset, ending: str) -> Texts:
+    def rows(self, part: StoredTable, ending: str) -> Texts:
         closing = ending if part.weights is None else ""
         cells = part.cells
         if self.sparse is False or (self.sparse is None and isinstance(cells, DenseCells)):
@@ -109,7 +109,7 @@ class _RowSpeller:
             len(part), lines, Pieces(marks, texts_from([""])).join(Ragged.from_matrix(ids[:, None])), ending
         )
 
-    def _dense(self, part: Dataset, cells: DenseCells, closing: str) -> Texts:
+    def _dense(self, part: StoredTable, cells: DenseCells, closing: str) -> Texts:
         nominal, pools = self.schema.nominal, [self.labels]
         ids = cells.codes + self.label_bases[nominal]
         if not nominal.all():
@@ -118,7 +118,7 @@ class _RowSpeller:
             ids = np.hstack([ids, others.reshape(cells.numbers.shape)]).take(order, axis=1)
         return Pieces(*pools).join(Ragged.from_matrix(ids), ",", closing=closing)
 
-    def _sparse(self, part: Dataset, cells: SparseCells, closing: str) -> Texts:
+    def _sparse(self, part: StoredTable, cells: SparseCells, closing: str) -> Texts:
         columns, indptr, pools = cells.stored.indices, cells.stored.indptr, [self.labels, self._indices]
         nominal = self.schema.nominal[columns]
         ids = np.empty((len(columns), 2), np.int32)
@@ -138,7 +138,7 @@ class _RowSpeller:
         dense_lines = self._dense(part, DenseCells.from_matrix(values, self.schema), closing)
         return Pieces(lines, dense_lines).join(Ragged.from_matrix(order[:, None]))
 
-    def _other_ids(self, part: Dataset, columns: Array, values: Array, pools: list[Texts]) -> Array:
+    def _other_ids(self, part: StoredTable, columns: Array, values: Array, pools: list[Texts]) -> Array:
         """Piece ids of cells that are not nominal. Their texts are added to `pools`."""
         finite = np.isfinite(values)
         ids = np.zeros(len(values), np.int32)
@@ -154,7 +154,7 @@ class _RowSpeller:
                 pools.append(spelled)
         return ids
 
-    def _spell(self, part: Dataset, position: int, values: Array) -> tuple[Texts, Array | None]:
+    def _spell(self, part: StoredTable, position: int, values: Array) -> tuple[Texts, Array | None]:
         """The texts of some cells of one kind, and each cell's place among them if that is not its own."""
         attribute = self.attributes[position]
         if attribute.kind == NUMERIC:
@@ -170,7 +170,7 @@ class _RowSpeller:
             return quoted(format_dates(values, attribute.date_format)), None
         bags, chosen = part.bags[position], values.astype(np.int64)
         starts = bags.starts[chosen.min() : chosen.max() + 2]
-        lines = self.nested[position].rows(bags.rows.between(starts[0], starts[-1]), "")
+        lines = self.nested[position].rows(rows_between(bags.rows, starts[0], starts[-1]), "")
         return quoted(
             Pieces(lines).join(Ragged(starts - starts[0], np.arange(len(lines))), "\n")
         ), chosen - chosen.min()

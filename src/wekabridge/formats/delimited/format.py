@@ -8,13 +8,13 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 
+from wekabridge.arrays.spans import copy_spans, padded
+from wekabridge.arrays.texts import texts_from
 from wekabridge.errors import InputError
 from wekabridge.formats.content import Cells, Content, FormatOptions, Parser
 from wekabridge.formats.decoding import Block, require_text
 from wekabridge.formats.delimited.dialects import SEPARATOR_NAMES, dialects
 from wekabridge.formats.tables import Documents
-from wekabridge.model.spans import copy_spans, padded
-from wekabridge.model.texts import texts_from
 
 NAME, OPTIONS, SUFFIXES = "text", ("separator", "header", "skip_rows", "encoding"), (".csv", ".tsv")
 

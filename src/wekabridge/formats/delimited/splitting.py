@@ -11,12 +11,12 @@ from itertools import chain
 
 import numpy as np
 
+from wekabridge.arrays.ragged import Ragged
+from wekabridge.arrays.spans import number_spans, padded
 from wekabridge.errors import InputError, as_arguments, excerpt
 from wekabridge.formats.content import Content, Parser
 from wekabridge.formats.decoding import Block, joined_while, require_text
 from wekabridge.formats.tables import Grid
-from wekabridge.model.ragged import Ragged
-from wekabridge.model.spans import number_spans, padded
 from wekabridge.runtime.intrinsics import load_word, lowest_bit
 from wekabridge.runtime.kernels import Array, helper, kernel
 from wekabridge.runtime.threads import map_lazily

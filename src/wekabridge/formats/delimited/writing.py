@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wekabridge.arrays.ragged import Ragged
+from wekabridge.arrays.texts import Pieces, Texts, side_by_side, text_buffers, texts_from
 from wekabridge.formats.delimited.splitting import FORMULA_STARTS
-from wekabridge.model.ragged import Ragged
-from wekabridge.model.texts import Pieces, Texts, side_by_side, text_buffers, texts_from
 from wekabridge.runtime.threads import map_lazily
 
 CELLS_AT_ONCE = 500_000

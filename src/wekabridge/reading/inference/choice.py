@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, cast
 
+from wekabridge.display.words import basket_text
 from wekabridge.errors import AmbiguousError, InputError, as_arguments, excerpt, listing
 from wekabridge.formats.content import Cells
 from wekabridge.formats.frames import FrameTable
 from wekabridge.formats.tables import SAMPLE_ROWS, Chunk, Documents, Grid, Table
-from wekabridge.model.display import basket_text
 from wekabridge.reading.execution import execute, folded
 from wekabridge.reading.inference.basket_rows import basket_candidates
 from wekabridge.reading.inference.candidates import LIKELY, POSSIBLE, Candidate

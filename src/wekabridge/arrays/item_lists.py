@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import marshal
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import Any
@@ -11,21 +11,20 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from wekabridge.arrays.ragged import Ragged, inverse, looked_up, offsets
+from wekabridge.arrays.spans import merge_numbered, number_spans, padded
+from wekabridge.arrays.texts import Texts
 from wekabridge.errors import InputError, excerpt
-from wekabridge.model.ragged import Ragged, looked_up, offsets
-from wekabridge.model.spans import merge_numbered, number_spans, padded
-from wekabridge.model.texts import Texts
-from wekabridge.model.vocabulary import Item, inverse
 from wekabridge.runtime.intrinsics import WORD_PADDING, load_word
 from wekabridge.runtime.kernels import Array, kernel
 from wekabridge.runtime.threads import map_lazily
 
 SMALL_INPUT_ITEMS, ITEMS_AT_ONCE = 2_000, 100_000
 _INTEGER_TAG = ord("i")
-Encoded = tuple[Ragged, list[Item | None]]
+Encoded = tuple[Ragged, list[Hashable | None]]
 
 
-def encode_lists(collections: Iterable[Iterable[Item]]) -> Encoded:
+def encode_lists(collections: Iterable[Iterable[Hashable]]) -> Encoded:
     """Rows of positions in a list of names, keeping order and repeats. None and NaN get the name None."""
     rows: Any = collections if isinstance(collections, list) else list(collections)
     kinds = set(map(type, rows))
@@ -106,13 +105,13 @@ def encode_arrow_lists(lists: Any) -> Encoded:
     return Ragged(offsets(np.concatenate(sizes)), np.concatenate(codes)), [None if _is_missing(x) else x for x in names]
 
 
-class _Codes(dict[Item, int]):
-    def __missing__(self, item: Item) -> int:
+class _Codes(dict[Hashable, int]):
+    def __missing__(self, item: Hashable) -> int:
         code = self[item] = len(self)
         return code
 
 
-def _encode_objects(rows: Sequence[Sequence[Item]], indptr: Array) -> Encoded:
+def _encode_objects(rows: Sequence[Sequence[Hashable]], indptr: Array) -> Encoded:
     codes = _Codes()
     try:
         flat = np.fromiter(map(codes.__getitem__, chain.from_iterable(rows)), np.int32)
@@ -122,6 +121,6 @@ def _encode_objects(rows: Sequence[Sequence[Item]], indptr: Array) -> Encoded:
     return Ragged(indptr, flat), [None if _is_missing(name) else name for name in names]
 
 
-def _is_missing(item: Item) -> bool:
+def _is_missing(item: Hashable) -> bool:
     # pandas' NA compares to neither True nor False, and NaN is unequal to itself.
     return (item == item) is not True

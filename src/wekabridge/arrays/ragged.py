@@ -28,6 +28,13 @@ def frozen(array: Any, dtype: Any) -> Array:
     return view
 
 
+def inverse(order: Sequence[int] | Array, size: int | None = None) -> Array:
+    """Where each value stands in `order`; -1 for values below `size` that it lacks."""
+    places = np.full(len(order) if size is None else size, -1, np.int32)
+    places[np.asarray(order, np.int64)] = np.arange(len(order), dtype=np.int32)
+    return places
+
+
 def looked_up(table: Array, positions: Array, out: Array | None = None) -> Array:
     """`table[positions]` on all cores, without NumPy's detour through 64-bit positions."""
     positions = frozen(positions, np.int32)

@@ -12,10 +12,10 @@ from functools import cached_property
 
 import numpy as np
 
+from wekabridge.arrays.ragged import Ragged, offsets
 from wekabridge.errors import LimitError
-from wekabridge.model.attributes import KINDS, NOMINAL, RELATIONAL, STRING, Attribute
-from wekabridge.model.ragged import Ragged, offsets
 from wekabridge.runtime.kernels import Array
+from wekabridge.storage.attributes import KINDS, NOMINAL, RELATIONAL, STRING, Attribute
 
 MAX_DENSE_CELLS = 2_000_000_000
 

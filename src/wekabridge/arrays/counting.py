@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from wekabridge.model.ragged import Ragged, offsets
-from wekabridge.model.vocabulary import inverse
+from wekabridge.arrays.ragged import Ragged, inverse, offsets
 from wekabridge.runtime.intrinsics import LANES, bit, intersect, prefetch
 from wekabridge.runtime.kernels import Array, aligned_empty, kernel
 from wekabridge.runtime.threads import map_all, spans

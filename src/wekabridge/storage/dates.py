@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from wekabridge.arrays.texts import Texts, pick, side_by_side, texts_from
 from wekabridge.errors import InputError, excerpt
-from wekabridge.model.texts import Texts, pick, side_by_side, texts_from
 from wekabridge.runtime.kernels import Array
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
+
 import numpy as np
 
-from wekabridge.model.ragged import Ragged
-from wekabridge.model.set_index import EMPTY_SET, SetIndex, find_child, subset_nodes
-from wekabridge.model.thresholds import simplest_fraction
+from wekabridge.arrays.ragged import Ragged
+from wekabridge.arrays.set_index import EMPTY_SET, SetIndex, find_child, subset_nodes
 from wekabridge.runtime.kernels import Array, kernel
 from wekabridge.runtime.threads import map_all, spans
 
 
-def improves_on_general_rules(
-    antecedents: Ragged, consequents: Array, a: Array, ab: Array, min_improvement: float
-) -> Array:
+def improves_on_general_rules(antecedents: Ragged, consequents: Array, a: Array, ab: Array, least: Fraction) -> Array:
     """`consequents` holds a number for each distinct consequent, which heads its own branch of the index."""
     keyed = Ragged.from_matrix(consequents[:, None]).beside(antecedents)
     index = SetIndex()
@@ -29,7 +28,6 @@ def improves_on_general_rules(
 
     map_all(search, spans(len(nodes), 4 * len(keyed.indices)))
     gain, scale = ab * a[rivals] - ab[rivals] * a, a * a[rivals]
-    least = simplest_fraction(min_improvement)
     if int(scale.max(initial=0)) * least.denominator >= 2**62:
         gain, scale = gain.astype(object), scale.astype(object)
     kept: Array = (rivals < 0) | ((gain > 0) & (gain * least.denominator >= scale * least.numerator))

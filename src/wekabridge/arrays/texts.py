@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pyarrow as pa
 
+from wekabridge.arrays.ragged import Ragged, offsets
 from wekabridge.errors import InputError, excerpt
-from wekabridge.model.ragged import Ragged, offsets
 from wekabridge.runtime.intrinsics import WORD_PADDING, copy_word
 from wekabridge.runtime.kernels import Array, kernel
 

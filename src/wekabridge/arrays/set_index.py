@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from wekabridge.model.ragged import Ragged, offsets
+from wekabridge.arrays.ragged import Ragged, offsets
 from wekabridge.runtime.intrinsics import scramble
 from wekabridge.runtime.kernels import Array, helper, kernel
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from wekabridge.model.ragged import Ragged, shell_sort
-from wekabridge.model.set_index import EMPTY_SET, SetIndex, subset_nodes
+from wekabridge.arrays.ragged import Ragged, shell_sort
+from wekabridge.arrays.set_index import EMPTY_SET, SetIndex, subset_nodes
 from wekabridge.runtime.kernels import Array, kernel
 from wekabridge.runtime.threads import map_all, spans
 

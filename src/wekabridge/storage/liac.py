@@ -1,4 +1,4 @@
-"""Datasets to and from liac-arff's dictionaries."""
+"""Tables to and from liac-arff's dictionaries."""
 
 from __future__ import annotations
 
@@ -8,34 +8,34 @@ from typing import Any
 
 import numpy as np
 
+from wekabridge.arrays.texts import texts_from
 from wekabridge.errors import InputError, excerpt
-from wekabridge.model.attributes import NOMINAL, NUMERIC, STRING, Attribute
-from wekabridge.model.cells import SparseCells, sparse_from_entries
-from wekabridge.model.dataset import Dataset, require_distinct
-from wekabridge.model.texts import texts_from
 from wekabridge.runtime.kernels import Array
+from wekabridge.storage.attributes import NOMINAL, NUMERIC, STRING, Attribute
+from wekabridge.storage.cells import SparseCells, sparse_from_entries
+from wekabridge.storage.tables import StoredTable, decoded_rows, dense_cells, require_distinct
 
 _KINDS = {"NUMERIC": NUMERIC, "REAL": NUMERIC, "INTEGER": NUMERIC, "STRING": STRING}
 
 
-def unsupported_by_liac(data: Dataset) -> str | None:
+def unsupported_by_liac(data: StoredTable) -> str | None:
     if data.weights is not None or any(attribute.weight != 1 for attribute in data.attributes):
         return "weights"
     kinds = {attribute.kind for attribute in data.attributes} - {NUMERIC, NOMINAL, STRING}
     return f"{min(kinds)} attributes" if kinds else None
 
 
-def liac_from_dataset(data: Dataset) -> dict[str, Any]:
+def liac_from_table(data: StoredTable) -> dict[str, Any]:
     if lacking := unsupported_by_liac(data):
         raise InputError(f"liac-arff has no {lacking}. Use .to_pandas() or write_arff for this table.")
     attributes = [
         (each.name, list(each.labels) if each.kind == NOMINAL else each.kind.upper()) for each in data.attributes
     ]
-    rows = _dictionaries(data, data.cells) if isinstance(data.cells, SparseCells) else data.to_lists()
+    rows = _dictionaries(data, data.cells) if isinstance(data.cells, SparseCells) else decoded_rows(data)
     return {"description": "", "relation": data.relation, "attributes": attributes, "data": rows}
 
 
-def _dictionaries(data: Dataset, cells: SparseCells) -> list[dict[int, Any]]:
+def _dictionaries(data: StoredTable, cells: SparseCells) -> list[dict[int, Any]]:
     columns, schema = cells.stored.indices, data.schema
     labels = np.array([label for attribute in data.attributes for label in attribute.labels], object)
     values = cells.values.astype(object)
@@ -52,7 +52,7 @@ def _dictionaries(data: Dataset, cells: SparseCells) -> list[dict[int, Any]]:
     ]
 
 
-def dataset_from_liac(document: Mapping[str, Any]) -> Dataset:
+def table_from_liac(document: Mapping[str, Any]) -> StoredTable:
     if not {"relation", "attributes"} <= document.keys():
         raise InputError("a liac-arff dictionary has the keys relation, attributes and data.")
     attributes = tuple(_attribute(name, kind) for name, kind in document["attributes"])
@@ -72,7 +72,7 @@ def dataset_from_liac(document: Mapping[str, Any]) -> Dataset:
         raise InputError(f"every row must have {len(attributes)} values, one for each attribute.")
     given = list(zip(*rows, strict=True)) or [()] * len(attributes)
     columns = [_cells(attribute, values, texts) for attribute, values in zip(attributes, given, strict=True)]
-    return Dataset.from_columns(document["relation"], attributes, columns, texts=texts_from(texts))
+    return StoredTable(document["relation"], attributes, dense_cells(attributes, columns), texts_from(texts))
 
 
 def _sparse(
@@ -82,7 +82,7 @@ def _sparse(
     columns: Any,
     given: Any,
     height: int,
-) -> Dataset:
+) -> StoredTable:
     columns, given, texts = np.array(columns, int), np.array(given, object), list[str]()
     if len(columns) and not 0 <= columns.min() <= columns.max() < len(attributes):
         raise InputError(f"sparse indices must be from 0 to {len(attributes) - 1}.")
@@ -92,7 +92,7 @@ def _sparse(
     for attribute, (start, stop) in zip(attributes, pairwise(cuts), strict=True):
         values[order[start:stop]] = _cells(attribute, given[order[start:stop]].tolist(), texts)
     cells = sparse_from_entries(np.array(rows, int), columns, values, np.zeros(height, bool))
-    return Dataset(document["relation"], attributes, cells, texts_from(texts))
+    return StoredTable(document["relation"], attributes, cells, texts_from(texts))
 
 
 def _attribute(name: str, kind: Any) -> Attribute:

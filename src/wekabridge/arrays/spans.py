@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from wekabridge.model.ragged import Ragged, looked_up, offsets
-from wekabridge.model.texts import Texts, text_buffers, texts_from_buffers
+from wekabridge.arrays.ragged import Ragged, looked_up, offsets
+from wekabridge.arrays.texts import Texts, text_buffers, texts_from_buffers
 from wekabridge.runtime.intrinsics import WORD_PADDING, copy_word, load_word, scramble
 from wekabridge.runtime.kernels import Array, helper, kernel
 from wekabridge.runtime.threads import map_all, spans

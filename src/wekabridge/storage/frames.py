@@ -1,4 +1,4 @@
-"""Datasets to and from pandas. What a frame cannot say about its columns travels in `frame.attrs`."""
+"""Tables to and from pandas. What a frame cannot say about its columns travels in `frame.attrs`."""
 
 from __future__ import annotations
 
@@ -11,8 +11,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from wekabridge.arrays.ragged import offsets
+from wekabridge.arrays.texts import Texts, texts_from
 from wekabridge.errors import InputError, excerpt, nearest_hint
-from wekabridge.model.attributes import (
+from wekabridge.runtime.kernels import Array
+from wekabridge.storage.attributes import (
     DATE,
     DEFAULT_DATE_FORMAT,
     NOMINAL,
@@ -21,18 +24,23 @@ from wekabridge.model.attributes import (
     STRING,
     Attribute,
 )
-from wekabridge.model.cells import SparseCells, require_dense_fits, sparse_from_entries
-from wekabridge.model.dataset import Bags, Dataset, is_free_text, nominal_column, require_distinct
-from wekabridge.model.dates import has_zone
-from wekabridge.model.ragged import offsets
-from wekabridge.model.texts import Texts, texts_from
-from wekabridge.runtime.kernels import Array
+from wekabridge.storage.cells import SparseCells, require_dense_fits, sparse_from_entries
+from wekabridge.storage.dates import has_zone
+from wekabridge.storage.tables import (
+    Bags,
+    StoredTable,
+    dense_cells,
+    is_free_text,
+    nominal_column,
+    require_distinct,
+    stored_column,
+)
 
 ATTRS_KEY = "arff"
 _EXACT_INTEGERS = 2**53
 
 
-def frame_from_dataset(data: Dataset) -> pd.DataFrame:
+def frame_from_table(data: StoredTable) -> pd.DataFrame:
     if data.sparse:
         require_dense_fits(len(data), int(data.schema.nominal.sum()))
     dtypes: dict[tuple[str, ...], Any] = {}
@@ -53,8 +61,8 @@ def frame_from_dataset(data: Dataset) -> pd.DataFrame:
     return frame
 
 
-def _to_series(data: Dataset, position: int, dtypes: dict[tuple[str, ...], Any]) -> Any:
-    attribute, cells = data.attributes[position], np.array(data.column(position))
+def _to_series(data: StoredTable, position: int, dtypes: dict[tuple[str, ...], Any]) -> Any:
+    attribute, cells = data.attributes[position], np.array(stored_column(data, position))
     if attribute.kind == NOMINAL:
         if attribute.labels not in dtypes:
             dtypes[attribute.labels] = pd.CategoricalDtype(attribute.labels)
@@ -69,14 +77,14 @@ def _to_series(data: Dataset, position: int, dtypes: dict[tuple[str, ...], Any])
     if attribute.kind == STRING:
         return pd.arrays.ArrowStringArray(data.texts.take(pa.array(places, mask=missing)))
     bags = data.bags[position]
-    rows = frame_from_dataset(bags.rows)
+    rows = frame_from_table(bags.rows)
     frames = [rows.iloc[start:stop].reset_index(drop=True) for start, stop in pairwise(bags.starts)]
     return np.fromiter((None if gap else frames[at] for at, gap in zip(places, missing, strict=True)), object)
 
 
-def dataset_from_frame(
+def table_from_frame(
     frame: pd.DataFrame, relation: str | None, strings: Collection[str], weights: str | None
-) -> Dataset:
+) -> StoredTable:
     declared = frame.attrs.get(ATTRS_KEY, {})
     if any(name is not None for name in frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
         frame = frame.reset_index() if len(frame) else frame
@@ -99,8 +107,8 @@ def dataset_from_frame(
     rest = {"texts": pa.concat_arrays(builder.texts), "bags": builder.bags}
     rest["weights"] = None if weighing is None else weighing.to_numpy(float)
     if not sparse:
-        return Dataset.from_columns(relation, attributes, columns, **rest)  # type: ignore[arg-type]
-    return Dataset(relation, tuple(attributes), _sparse_cells(columns, len(frame)), **rest)
+        return StoredTable(relation, tuple(attributes), dense_cells(attributes, columns), **rest)  # type: ignore[arg-type]
+    return StoredTable(relation, tuple(attributes), _sparse_cells(columns, len(frame)), **rest)
 
 
 def _sparse_cells(columns: list[Any], height: int) -> SparseCells:
@@ -167,7 +175,7 @@ class _Builder:
 
     def _bags(self, position: int, name: str, column: pd.Series) -> tuple[Attribute, Array]:
         frames = column.dropna().tolist()
-        rows = dataset_from_frame(pd.concat(frames, ignore_index=True), name, (), None)
+        rows = table_from_frame(pd.concat(frames, ignore_index=True), name, (), None)
         self.bags[position] = Bags(rows, offsets(np.array([len(frame) for frame in frames])))
         known = column.notna().to_numpy()
         return Attribute(name, RELATIONAL, children=rows.attributes), np.where(known, np.cumsum(known) - 1, np.nan)

@@ -1,0 +1,1 @@
+"""Ragged arrays, texts, set indexes and counting. Arrays in, arrays out."""

@@ -1,0 +1,34 @@
+"""Counts and users' text within a line."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from wekabridge.errors import excerpt
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def printable(text: object) -> str:
+    """Control characters spelled out, so that an item can neither break a line nor steer the terminal."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
+
+
+def shown_width(text: str) -> int:
+    """In a terminal, where emoji and East Asian letters take two places and accents none."""
+    if text.isascii():
+        return len(text)
+    spacing = (letter for letter in text if unicodedata.category(letter) not in ("Mn", "Cf"))
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in spacing)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def basket_text(items: Sequence[object], most: int = 6) -> str:
+    """Quoted, so that the ends of each item show."""
+    shown = [excerpt(item, 30) for item in items[:most]] + [f"and {len(items) - most:,} more"] * (len(items) > most)
+    return f"[{', '.join(shown)}]"

@@ -1,0 +1,43 @@
+"""How baskets and results show themselves."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from wekabridge.display.tables import PREVIEW_ROWS, Columns, html_table, text_table
+from wekabridge.errors import require_whole
+
+
+class Previewed:
+    """Shows a caption and the first rows. Subclasses supply both."""
+
+    _INTERNAL: ClassVar[frozenset[str]]  # the arrays that the package works on, which completion does not offer
+
+    def __len__(self) -> int:
+        raise NotImplementedError
+
+    def _caption(self) -> str:
+        raise NotImplementedError
+
+    def _columns(self, rows: int) -> Columns:
+        """Of the first rows. Free text comes last, so that long names cannot push the numbers out of sight."""
+        raise NotImplementedError
+
+    def _previewed_rows(self) -> int:
+        return min(len(self), PREVIEW_ROWS)
+
+    def __dir__(self) -> list[str]:
+        return [name for name in super().__dir__() if name not in self._INTERNAL]
+
+    def to_text(self, rows: int | None = None) -> str:
+        """An aligned table of all rows, or of the first `rows`."""
+        shown = len(self) if rows is None else min(require_whole("rows", rows, 0), len(self))
+        return text_table(self._columns(shown), len(self) - shown)
+
+    def __repr__(self) -> str:
+        return self._caption() + (f"\n{self.to_text(self._previewed_rows())}" if len(self) else "")
+
+    def _repr_html_(self) -> str:
+        shown = self._previewed_rows()
+        *numbers, texts = self._columns(shown).items()
+        return html_table(self._caption() + f" (the first {shown})" * (shown < len(self)), dict([texts, *numbers]))

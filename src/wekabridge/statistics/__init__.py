@@ -1,0 +1,1 @@
+"""Tests, redundancy and recommendation, on counts and item ids."""

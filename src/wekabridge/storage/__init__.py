@@ -1,0 +1,1 @@
+"""How a table with all that ARFF can say is held, and exchanged with pandas and liac-arff."""
