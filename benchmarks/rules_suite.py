@@ -11,6 +11,7 @@ import rusket
 import wekabridge as wb
 from benchmarks import peers
 from benchmarks.harness import SCRATCH, Table, data, duration, race, ratio, timed, versus
+from wekabridge.model.rule_arrays import rule_texts
 
 COLUMNS = [
     "antecedent support",
@@ -92,12 +93,14 @@ def _beside_arules():
             ]
 
         pruning, testing = (
-            timed(rules.without_redundant, lambda kept: set(keys(kept.texts().to_pylist()))),
+            timed(rules.without_redundant, lambda kept: set(keys(rule_texts(kept).to_pylist()))),
             timed(rules.p_values, lambda p: p),
         )
         assert pruning.digest == set(keys(theirs.index[~theirs["redundant"]]))
         by_rule = dict(zip(keys(theirs.index), theirs["p"], strict=True))
-        assert np.allclose(testing.digest, [by_rule[key] for key in keys(rules.texts().to_pylist())], rtol=1e-7, atol=0)
+        assert np.allclose(
+            testing.digest, [by_rule[key] for key in keys(rule_texts(rules).to_pylist())], rtol=1e-7, atol=0
+        )
         jobs = (f"Redundancy among {len(rules):,} rules", pruning, 5), ("Their Fisher p-values", testing, 2)
         for (job, ours, target), seconds in zip(jobs, map(float, printed.stdout.split()), strict=True):
             rows.add(

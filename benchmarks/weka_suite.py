@@ -118,7 +118,7 @@ def tables():
             )
         if options:
             recount = timed(
-                lambda rules=runs[0].rules: rules.counted_on(wb.to_transactions(table)),
+                lambda rules=runs[0].rules: rules.recount(wb.to_transactions(table)),
                 lambda rules: rules.counts.tolist(),
             )
             assert recount.digest == runs[0].rules.counts.tolist()

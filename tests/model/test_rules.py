@@ -10,6 +10,7 @@ import wekabridge as wb
 from tests import brute_force
 from tests.brute_force import letters
 from tests.results import arrows, counted, tabled
+from wekabridge.model.rule_arrays import count_table
 
 
 def all_rules(baskets, **limits):
@@ -152,5 +153,5 @@ def test_groceries_figures(real_data):
     rules = wb.mine_rules(real_data / "baskets/groceries.csv", min_count=10, min_confidence=0.5)
     single = wb.mine_rules(rules.source, min_count=10, min_confidence=0.5, max_consequent_size=1)
     assert (len(rules), len(single), len(single) - len(single.without_redundant())) == (5829, 5668, 572)
-    a, b, ab, n = single.table
+    a, b, ab, n = count_table(single)
     assert single.p_values() == pytest.approx(stats.hypergeom.sf(ab - 1, n, a, b), rel=1e-8)

@@ -18,11 +18,10 @@ from wekabridge.mining.apriori import AprioriSteps, run_apriori
 from wekabridge.mining.requests import DEFAULT_LIMIT, Request, Source
 from wekabridge.mining.top import most_frequent
 from wekabridge.model.itemsets import Itemsets
-from wekabridge.model.results import Items
 from wekabridge.model.rules import Rules
 from wekabridge.model.thresholds import Bounds, least_count
 from wekabridge.model.transactions import Transactions
-from wekabridge.model.vocabulary import Item, Vocabulary
+from wekabridge.model.vocabulary import Item, Items, Vocabulary
 from wekabridge.reading.options import ReadOptions, checked, takes_read_options
 from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import using_threads

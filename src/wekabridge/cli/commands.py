@@ -101,8 +101,9 @@ def check(given: Namespace) -> int:
         print(as_flags(report.to_text(None if given.all else 10)))
     else:
         from wekabridge.formats.results import result_table
+        from wekabridge.verify.findings import compared_columns
 
-        columns = {"rule": report.numbers, "ok": report.agrees} | report.numeric_columns()
+        columns = {"rule": report.numbers, "ok": report.agrees} | compared_columns(report)
         output.emit_table(given, lambda: result_table(report.rules, further=columns), str)
         say(as_flags(report.to_text(0)))
     return 0 if report.ok else DISCREPANCY

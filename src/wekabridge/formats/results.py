@@ -25,6 +25,8 @@ from wekabridge.arrays.texts import (
     whole_text,
 )  # fmt: skip
 from wekabridge.model.itemsets import Itemsets
+from wekabridge.model.results import catalog_size
+from wekabridge.model.rule_arrays import compacted, numeric_columns
 from wekabridge.model.rules import Rules
 from wekabridge.model.vocabulary import Vocabulary, set_texts
 from wekabridge.runtime.kernels import Array
@@ -56,7 +58,7 @@ def result_table(
     as_lists: bool = False,
     further: Mapping[str, Array] | None = None,
 ) -> Any:
-    n, catalog = np.full(len(result), result.n), np.full(len(result), result.catalog_size)
+    n, catalog = np.full(len(result), result.n), np.full(len(result), catalog_size(result))
     if isinstance(result, Itemsets):
         sets = _set_column(result.sets, result.vocabulary, as_lists=as_lists)
         columns = {
@@ -67,13 +69,13 @@ def result_table(
         }
         columns |= {"kind": pick(texts_from([result.kind]), np.zeros(len(result))), "baskets": n}
     else:
-        rules = result.compacted()
+        rules = compacted(result)
         sides = _set_column(rules.sides, rules.vocabulary, as_lists=as_lists)
         columns = {}
         for name, rows in (("antecedents", rules.antecedents), ("consequents", rules.consequents)):
             rows = arrow_numbers(rows.astype(np.int32))
             columns[name] = sides.take(rows) if as_lists else pa.DictionaryArray.from_arrays(rows, sides)
-        columns |= rules.numeric_columns(measures) | dict(rules.annotations)
+        columns |= numeric_columns(rules, measures) | dict(rules.annotations)
         columns |= {"antecedent_count": rules.antecedent_counts, "consequent_count": rules.consequent_counts}
         columns |= {"baskets": n, "distinct_items": catalog}
     return as_arrow_table(columns | dict(further or {}))

@@ -13,7 +13,7 @@ from wekabridge.display.words import plural, printable
 from wekabridge.errors import InputError, LimitError, require_choice
 from wekabridge.mining.requests import fixed_order
 from wekabridge.model.itemsets import Itemsets
-from wekabridge.model.transactions import Transactions
+from wekabridge.model.transactions import Transactions, count_in
 from wekabridge.model.vocabulary import Item
 
 METHODS = ("join", "extend")
@@ -124,7 +124,7 @@ def run_apriori(baskets: Transactions, min_count: int, method: str, max_size: in
         pruned = {frozenset(each): subset for each in named if (subset := _infrequent_subset(each, frequent))}
         ordered = list(map(frozenset, named))
         kept = [at for at, each in enumerate(ordered) if each not in pruned]
-        counted = baskets.count(Ragged.from_lists([rows[at] for at in kept])).tolist()
+        counted = count_in(baskets, Ragged.from_lists([rows[at] for at in kept])).tolist()
         counts = dict(zip((ordered[at] for at in kept), counted, strict=True))
         frequent = {each: count for each, count in counts.items() if count >= min_count}
         levels.append(Level(len(levels) + 1, ordered, pruned, counts, frequent))
@@ -138,4 +138,4 @@ def run_apriori(baskets: Transactions, min_count: int, method: str, max_size: in
         vocabulary=baskets.vocabulary,
         source=baskets,
     )
-    return AprioriSteps(levels, itemsets.take(fixed_order(sets, baskets.frequencies)), min_count)
+    return AprioriSteps(levels, itemsets[fixed_order(sets, baskets.frequencies)], min_count)

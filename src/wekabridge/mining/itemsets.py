@@ -13,7 +13,7 @@ from wekabridge.mining.requests import Request, Source
 from wekabridge.mining.search import search
 from wekabridge.mining.top import most_frequent
 from wekabridge.model.itemsets import Itemsets
-from wekabridge.model.transactions import Transactions
+from wekabridge.model.transactions import Transactions, count_in
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.runtime.kernels import Array
 
@@ -38,7 +38,7 @@ class InMemory:
         return search(self.baskets.rows, self.frequencies, request)
 
     def count(self, sets: Ragged) -> Array:
-        return self.baskets.count(sets)
+        return count_in(self.baskets, sets)
 
     def narrowed(self, required: Array, dropped: Array) -> InMemory:
         rows = narrow_rows(self.baskets.rows, len(self.vocabulary), required, dropped)

@@ -101,9 +101,7 @@ def mine_resilient(sequences: Ragged, vocabulary: Vocabulary, request: Request, 
     with progress(len(sets), "testing windows") as advance:
         for done in map_lazily(test, spans(len(sets), work // 4)):
             advance(done)
-    return replace(frequent, counts=counts, kind="resilient", source=None).take(
-        np.flatnonzero(counts >= request.min_count)
-    )
+    return replace(frequent, counts=counts, kind="resilient", source=None)[np.flatnonzero(counts >= request.min_count)]
 
 
 @helper

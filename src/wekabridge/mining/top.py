@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 
 from wekabridge.errors import LimitError
 from wekabridge.mining.requests import Request, Source
-from wekabridge.model.results import Result
+from wekabridge.model.results import AnyResult, followed_by
 
-Found = TypeVar("Found", bound=Result)
 TRIAL_LIMIT = 200_000
 
 
-def most_frequent(mine: Callable[[Request], Found], source: Source, request: Request, k: int) -> Found:
+def most_frequent(mine: Callable[[Request], AnyResult], source: Source, request: Request, k: int) -> AnyResult:
     """Ties at the cut go to fewer items, then to the fixed order."""
     limit = min(request.limit, max(TRIAL_LIMIT, 8 * k))
     # Fewer than k results have `scarce` baskets or more, and `above` holds them; at `flooded` a trial overflowed.
@@ -44,7 +42,9 @@ def most_frequent(mine: Callable[[Request], Found], source: Source, request: Req
     return above.sort("size", ascending=True).top(k)
 
 
-def _smallest_ties(mine: Callable[[Request], Found], request: Request, above: Found, k: int, source: Source) -> Found:
+def _smallest_ties(
+    mine: Callable[[Request], AnyResult], request: Request, above: AnyResult, k: int, source: Source
+) -> AnyResult:
     """Too many results tie at this count to list them, so take them size by size, beside those `above` it."""
     longest = request.max_size or len(source.vocabulary)
     for size in range(request.min_size, max(longest, request.min_size) + 1):
@@ -52,4 +52,4 @@ def _smallest_ties(mine: Callable[[Request], Found], request: Request, above: Fo
         ties = found[found.counts == request.min_count]
         if len(above) + len(ties) >= k:
             break
-    return above.followed_by(ties)
+    return followed_by(above, ties)

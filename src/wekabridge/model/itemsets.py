@@ -13,10 +13,10 @@ from wekabridge.arrays.set_index import distinct_rows
 from wekabridge.display.tables import Columns
 from wekabridge.display.words import plural
 from wekabridge.errors import require_choice
-from wekabridge.model.results import Items, Result, frozensets
+from wekabridge.model.results import Result, counted_on, frozensets
 from wekabridge.model.thresholds import least_count
-from wekabridge.model.transactions import Transactions
-from wekabridge.model.vocabulary import Item, set_texts
+from wekabridge.model.transactions import Transactions, count_in
+from wekabridge.model.vocabulary import Item, Items, set_texts
 from wekabridge.runtime.kernels import Array
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Itemset(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Itemsets(Result):
+class Itemsets(Result[Itemset]):
     """Itemsets and the number of baskets that hold each.
 
     Mined itemsets come in a fixed order: by their rarest item, commonest first, then by their next rarest
@@ -51,7 +51,7 @@ class Itemsets(Result):
     _INTERNAL = frozenset({"sets", "vocabulary", "source"})
     _COMPARED = ("support",)
 
-    def measure(self, name: str) -> Array:
+    def _measure(self, name: str) -> Array:
         require_choice("by", name, ["support", "count", "size", *self.annotations])
         if name == "support":
             return self.counts / self.n
@@ -71,14 +71,14 @@ class Itemsets(Result):
         kept = self._holding(self.sets, containing=containing, without=without)
         kept &= self._within_sizes(min_size, max_size)
         kept &= self.counts >= (least_count(self.n, min_support, min_count) or 0)
-        return self.take(np.flatnonzero(kept))
+        return self._take(np.flatnonzero(kept))
 
     def roll_up(self, categories: Mapping[Any, Item]) -> Itemsets:
         """The distinct itemsets that result from replacing items by categories, recounted."""
         rolled, category_of = self._rolled_source(categories)
         sets = self.sets.as_sets(category_of)
         sets = sets.take(np.sort(distinct_rows(sets)[0]))
-        return replace(self, sets=sets, vocabulary=rolled.vocabulary, kind="given").counted_on(rolled)
+        return counted_on(replace(self, sets=sets, vocabulary=rolled.vocabulary, kind="given"), rolled)
 
     def to_pandas(self) -> pd.DataFrame:
         """Columns `support`, `itemsets` (frozensets) and `count`, as mlxtend names them."""
@@ -104,7 +104,7 @@ class Itemsets(Result):
         return {"sets": Ragged.concatenate([self.sets, other.sets])}
 
     def _counts_in(self, baskets: Transactions) -> dict[str, Any]:
-        return {"counts": baskets.count(self.sets)}
+        return {"counts": count_in(baskets, self.sets)}
 
     def _records(self) -> list[Itemset]:
         sets = frozensets(self.sets, self.vocabulary)

@@ -1,11 +1,31 @@
-"""How baskets and results show themselves."""
+"""What baskets and results share: rows that can be picked and shown."""
 
 from __future__ import annotations
 
-from typing import ClassVar
+from collections.abc import Sequence
+from typing import ClassVar, TypeAlias
+
+import numpy as np
 
 from wekabridge.display.tables import PREVIEW_ROWS, Columns, html_table, text_table
-from wekabridge.errors import require_whole
+from wekabridge.errors import InputError, excerpt, require_whole
+from wekabridge.runtime.kernels import Array
+
+Picked: TypeAlias = slice | Sequence[int] | Sequence[bool] | Array
+
+
+def row_numbers(key: Picked, height: int) -> Array:
+    """Of a slice, a list of positions or a mask."""
+    if isinstance(key, slice):
+        return np.arange(*key.indices(height))
+    chosen = np.asarray(key)
+    if chosen.dtype == bool and chosen.shape == (height,):
+        return np.flatnonzero(chosen)
+    if chosen.ndim != 1 or (len(chosen) and chosen.dtype.kind not in "iu"):
+        raise InputError(f"rows are picked by a slice, positions or a mask of {height:,} values; found {excerpt(key)}.")
+    if len(chosen) and not -height <= chosen.min() <= chosen.max() < height:
+        raise IndexError(f"there are {height:,} rows; found positions from {chosen.min()} to {chosen.max()}")
+    return chosen.astype(np.int64, copy=False)
 
 
 class Previewed:

@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
 import numpy as np
 
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import InputError, require_whole
-from wekabridge.model.previewed import Previewed
-from wekabridge.model.transactions import Transactions, roll_up
-from wekabridge.model.vocabulary import Item, Vocabulary
+from wekabridge.model.previewed import Picked, Previewed, row_numbers
+from wekabridge.model.transactions import Transactions, in_terms_of, roll_up
+from wekabridge.model.vocabulary import Item, Items, Vocabulary
 from wekabridge.runtime.garbage import collection_paused
 from wekabridge.runtime.kernels import Array
 
-Items = Item | Iterable[Item]
+Record = TypeVar("Record")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Result(Previewed):
+class Result(Previewed, Generic[Record]):
     counts: Array
     n: int
     vocabulary: Vocabulary
@@ -34,40 +34,34 @@ class Result(Previewed):
     def __len__(self) -> int:
         return len(self.counts)
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Record]:
         for start in range(0, len(self), 10_000):
             yield from self[start : start + 10_000]._records()
 
-    def __getitem__(self, key: int | slice | Sequence[int] | Array) -> Any:
+    @overload
+    def __getitem__(self, key: int) -> Record: ...
+    @overload
+    def __getitem__(self, key: Picked) -> Self: ...
+
+    def __getitem__(self, key: int | Picked) -> Record | Self:
         """One record, or the same type for a slice, positions or a mask."""
         if isinstance(key, int | np.integer):
-            return self.take(np.array([range(len(self))[key]]))._records()[0]
-        if isinstance(key, slice):
-            return self.take(np.arange(*key.indices(len(self))))
-        return self.take(np.arange(len(self))[key])
+            return self._take(np.array([range(len(self))[key]]))._records()[0]
+        return self._take(row_numbers(key, len(self)))
 
-    @property
-    def catalog_size(self) -> int:
-        """How many distinct items the data had."""
-        return max(self.searched_items, len(self.vocabulary))
-
-    def take(self, rows: Array) -> Self:
+    def _take(self, rows: Array) -> Self:
         """The rows at these positions, in this order."""
         annotations = {name: values[rows] for name, values in self.annotations.items()}
         return replace(self, counts=self.counts[rows], annotations=annotations, notes=(), **self._taken(rows))
 
-    def followed_by(self, other: Self) -> Self:
-        """These rows, then those of another result on the same baskets."""
-        return replace(self, counts=np.concatenate([self.counts, other.counts]), **self._joined(other))
-
     def measure(self, name: str) -> Array:
         """One value a row: a measure, `count`, `size` or an annotation."""
-        raise NotImplementedError
+        return self._measure(name)
 
     def sort(self, by: str | Sequence[str] = "support", *, ascending: bool = False) -> Self:
         """Largest first, by one measure or several. Ties keep their order, and NaN goes last."""
         keys = [self.measure(name) for name in ([by] if isinstance(by, str) else by)]
-        return self.take(np.lexsort([key if ascending else -key for key in reversed(keys)]))
+        return self._take(np.lexsort([key if ascending else -key for key in reversed(keys)]))
 
     def top(self, k: int, by: str = "support") -> Self:
         """The `k` rows with the largest measure, largest first."""
@@ -75,18 +69,14 @@ class Result(Previewed):
         values = -self.measure(by)
         cut = np.partition(values, k - 1)[k - 1] if k < len(self) else np.nan
         contenders = np.flatnonzero(~(values > cut))
-        return self.take(contenders[np.argsort(values[contenders], kind="stable")[:k]])
+        return self._take(contenders[np.argsort(values[contenders], kind="stable")[:k]])
 
     def recount(self, other: Transactions) -> Self:
         """The same rows counted on other baskets, with the former measures beside them as `original_...`."""
         if not isinstance(other, Transactions) or not len(other):
             raise InputError("recount takes Transactions with at least one basket: use to_transactions(data).")
         before = {f"original_{name}": self.measure(name) for name in self._COMPARED}
-        return replace(self.counted_on(other), annotations=before)
-
-    def counted_on(self, baskets: Transactions) -> Self:
-        baskets = baskets.in_terms_of(self.vocabulary)
-        return replace(self, n=len(baskets), source=baskets, annotations={}, notes=(), **self._counts_in(baskets))
+        return replace(counted_on(self, other), annotations=before)
 
     def _rolled_source(self, categories: Mapping[Any, Item]) -> tuple[Transactions, Array]:
         """The source in categories, and the category id of each item."""
@@ -108,6 +98,9 @@ class Result(Previewed):
                 kept &= sets.row_sums(self.vocabulary.mask(ids)) == (len(ids) if needs_all else 0)
         return kept
 
+    def _measure(self, name: str) -> Array:
+        raise NotImplementedError
+
     def _taken(self, rows: Array) -> dict[str, Any]:
         raise NotImplementedError
 
@@ -117,8 +110,26 @@ class Result(Previewed):
     def _counts_in(self, baskets: Transactions) -> dict[str, Any]:
         raise NotImplementedError
 
-    def _records(self) -> list[Any]:
+    def _records(self) -> list[Record]:
         raise NotImplementedError
+
+
+AnyResult = TypeVar("AnyResult", bound=Result[Any])
+
+
+def followed_by(first: AnyResult, second: AnyResult) -> AnyResult:
+    """The rows of two results of one search."""
+    return replace(first, counts=np.concatenate([first.counts, second.counts]), **first._joined(second))
+
+
+def counted_on(result: AnyResult, baskets: Transactions) -> AnyResult:
+    baskets = in_terms_of(baskets, result.vocabulary)
+    return replace(result, n=len(baskets), source=baskets, annotations={}, notes=(), **result._counts_in(baskets))
+
+
+def catalog_size(result: Result[Any]) -> int:
+    """How many distinct items the data had."""
+    return max(result.searched_items, len(result.vocabulary))
 
 
 @collection_paused()

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from wekabridge.arrays.texts import Texts, pick
 from wekabridge.display.tables import Columns
 from wekabridge.display.words import plural
 from wekabridge.errors import InputError, listing
-from wekabridge.model.previewed import Previewed
+from wekabridge.model.previewed import Picked, Previewed, row_numbers
 from wekabridge.model.vocabulary import Item, Vocabulary, set_texts
 from wekabridge.runtime.kernels import Array
 
@@ -49,13 +49,7 @@ class Transactions(Previewed):
         """From collections of items, or a mapping from id to items. None and NaN are not items."""
         if isinstance(baskets, Mapping):
             return replace(cls.from_lists(baskets.values()), ids=np.fromiter(baskets, object, len(baskets)))
-        return cls.from_codes(*encode_lists(baskets))
-
-    @classmethod
-    def from_codes(cls, rows: Ragged, names: Sequence[Item | None]) -> Transactions:
-        """From rows of positions in `names`, in any order and with repeats. A name of None is no item."""
-        vocabulary, ids = Vocabulary.sorted_from(names)
-        return cls(rows.as_sets(ids), vocabulary)
+        return baskets_from_codes(*encode_lists(baskets))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -63,11 +57,16 @@ class Transactions(Previewed):
     def __iter__(self) -> Iterator[list[Item]]:
         return iter(self.to_lists())
 
-    def __getitem__(self, key: int | slice | Sequence[int] | Array) -> Any:
+    @overload
+    def __getitem__(self, key: int) -> list[Item]: ...
+    @overload
+    def __getitem__(self, key: Picked) -> Transactions: ...
+
+    def __getitem__(self, key: int | Picked) -> list[Item] | Transactions:
         """One basket as a list, or Transactions for a slice, positions or a mask."""
         if isinstance(key, int | np.integer):
-            return self.vocabulary.array[self.rows[range(len(self))[key]]].tolist()
-        chosen = np.arange(len(self))[key]
+            return [self.items[item] for item in self.rows[range(len(self))[key]].tolist()]
+        chosen = row_numbers(key, len(self))
         ids = None if self.ids is None else self.ids[chosen]
         texts = None if self.texts is None else pick(self.texts, chosen)
         return replace(self, rows=self.rows.take(chosen), ids=ids, texts=texts)
@@ -88,10 +87,6 @@ class Transactions(Previewed):
         order = np.argsort(-self.frequencies, kind="stable")
         index = pd.Index(self.vocabulary.array[order].tolist(), name="item", tupleize_cols=False)
         return pd.Series(self.frequencies[order], index=index, name="count")
-
-    def count(self, sets: Ragged) -> Array:
-        """How many baskets hold each row of item ids."""
-        return count_sets(self.rows, len(self.vocabulary), sets)
 
     def to_lists(self) -> list[list[Item]]:
         return self.rows.to_lists(self.vocabulary.array)
@@ -119,16 +114,13 @@ class Transactions(Previewed):
         codes = np.full(spans.sum(), -1, np.int32)
         codes[np.repeat(self.rows.sizes > 0, spans)] = self.rows.indices
         names = pd.Index(list(self.items), tupleize_cols=False)
-        return pd.DataFrame({"id": np.repeat(self.labels, spans), "item": pd.Categorical.from_codes(codes, names)})
-
-    @property
-    def labels(self) -> Array:
-        """The ids, or the positions where there are none."""
-        return np.arange(len(self)) if self.ids is None else self.ids
+        return pd.DataFrame(
+            {"id": np.repeat(ids_or_positions(self), spans), "item": pd.Categorical.from_codes(codes, names)}
+        )
 
     def transpose(self) -> Transactions:
         """Items become baskets, and baskets (by id, or else position) become items."""
-        flipped = Transactions.from_codes(self.rows.transposed(len(self.vocabulary)), self.labels.tolist())
+        flipped = baskets_from_codes(self.rows.transposed(len(self.vocabulary)), ids_or_positions(self).tolist())
         return replace(flipped, ids=self.vocabulary.array)
 
     def unmapped(self, categories: Mapping[Any, Item]) -> list[Item]:
@@ -140,21 +132,37 @@ class Transactions(Previewed):
         """Replace items by their categories, matched by name. Unmapped items stay, with a warning."""
         return roll_up(self, categories)[0]
 
-    def in_terms_of(self, vocabulary: Vocabulary) -> Transactions:
-        """The same baskets over another vocabulary. Items that it lacks are dropped."""
-        if vocabulary == self.vocabulary:
-            return self
-        here = vocabulary.ids_in(self.vocabulary)
-        mapping = np.full(len(self.vocabulary), -1)
-        mapping[here[here >= 0]] = np.flatnonzero(here >= 0)
-        return replace(self, rows=self.rows.as_sets(mapping), vocabulary=vocabulary)
-
     def _caption(self) -> str:
         return f"Transactions: {plural(len(self), 'basket')}, {plural(len(self.vocabulary), 'item')}"
 
     def _columns(self, rows: int) -> Columns:
         first = self.rows.between(0, rows)
         return {"size": first.sizes, "items": set_texts(first, self.vocabulary)}
+
+
+def baskets_from_codes(rows: Ragged, names: Sequence[Item | None]) -> Transactions:
+    """From rows of positions in `names`, in any order and with repeats. A name of None is no item."""
+    vocabulary, ids = Vocabulary.sorted_from(names)
+    return Transactions(rows.as_sets(ids), vocabulary)
+
+
+def count_in(baskets: Transactions, sets: Ragged) -> Array:
+    """How many baskets hold each row of item ids."""
+    return count_sets(baskets.rows, len(baskets.vocabulary), sets)
+
+
+def ids_or_positions(baskets: Transactions) -> Array:
+    return np.arange(len(baskets)) if baskets.ids is None else baskets.ids
+
+
+def in_terms_of(baskets: Transactions, vocabulary: Vocabulary) -> Transactions:
+    """The same baskets over another vocabulary. Items that it lacks are dropped."""
+    if vocabulary == baskets.vocabulary:
+        return baskets
+    here = vocabulary.ids_in(baskets.vocabulary)
+    mapping = np.full(len(baskets.vocabulary), -1)
+    mapping[here[here >= 0]] = np.flatnonzero(here >= 0)
+    return replace(baskets, rows=baskets.rows.as_sets(mapping), vocabulary=vocabulary)
 
 
 def _category_names(vocabulary: Vocabulary, categories: Mapping[Any, Item]) -> list[Item | None]:

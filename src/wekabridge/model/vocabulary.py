@@ -17,6 +17,7 @@ from wekabridge.errors import InputError, excerpt, nearest_hint
 from wekabridge.runtime.kernels import Array
 
 Item = Hashable
+Items = Item | Iterable[Item]
 VARIATION_SELECTOR = "\ufe0f"
 
 

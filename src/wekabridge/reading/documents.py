@@ -14,7 +14,7 @@ from wekabridge.arrays.texts import Texts, texts_from
 from wekabridge.errors import InputError, excerpt
 from wekabridge.formats.decoding import read_text
 from wekabridge.formats.tables import Documents
-from wekabridge.model.transactions import Transactions
+from wekabridge.model.transactions import Transactions, baskets_from_codes
 from wekabridge.reading.emoji import emoji_baskets, find_emoji
 from wekabridge.reading.items import clean_names
 from wekabridge.reading.options import ReadOptions
@@ -28,7 +28,7 @@ def document_transactions(texts: Texts, options: ReadOptions) -> Transactions:
         return replace(emoji_baskets(texts, options.get("keep")), texts=texts)
     baskets = _words(texts) if options["layout"] == "words" else _sentences(texts)
     if options.keys() & {"lowercase", "fold_width"}:
-        baskets = Transactions.from_codes(baskets.rows, clean_names(baskets.items, options))
+        baskets = baskets_from_codes(baskets.rows, clean_names(baskets.items, options))
     return replace(baskets, texts=texts)
 
 
@@ -36,7 +36,7 @@ def _words(texts: Texts) -> Transactions:
     import pyarrow.compute as pc
 
     rows, names = encode_arrow_lists(pc.split_pattern_regex(pc.utf8_lower(texts), r"[^\pL\pN\pM'’]+"))
-    return Transactions.from_codes(rows, [str(name).replace("’", "'").strip("'") or None for name in names])
+    return baskets_from_codes(rows, [str(name).replace("’", "'").strip("'") or None for name in names])
 
 
 def _sentences(texts: Texts) -> Transactions:
@@ -45,7 +45,7 @@ def _sentences(texts: Texts) -> Transactions:
     ends = r"""([.!?…]["')”’]*)\s+|([。！？])|\r?\n\s*\n"""
     marked = pc.replace_substring_regex(texts, ends, rf"\1\2{_BREAK}")
     rows, names = encode_arrow_lists(pc.split_pattern(marked, _BREAK))
-    return Transactions.from_codes(rows, [" ".join(str(name).split()) or None for name in names])
+    return baskets_from_codes(rows, [" ".join(str(name).split()) or None for name in names])
 
 
 def folder_documents(folder: Path, encoding: str | None) -> Documents:

@@ -11,7 +11,7 @@ from wekabridge.arrays.ragged import Ragged
 from wekabridge.arrays.spans import merge_numbered, number_spans, spans_of
 from wekabridge.arrays.texts import Texts, text_buffers, texts_from
 from wekabridge.errors import InputError, excerpt
-from wekabridge.model.transactions import Transactions
+from wekabridge.model.transactions import Transactions, baskets_from_codes
 from wekabridge.reading.food_drink import CLASSIC_105, UNICODE_GROUP
 from wekabridge.runtime.intrinsics import load_word
 from wekabridge.runtime.kernels import Array, helper, kernel
@@ -55,7 +55,7 @@ def find_emoji(texts: Texts) -> tuple[Ragged, list[str]]:
 def emoji_baskets(texts: Texts, keep: str | Collection[str] | None) -> Transactions:
     rows, names = find_emoji(texts)
     kept = set(names) if keep is None else _kept_emoji(keep)
-    return Transactions.from_codes(rows, [name if name in kept else None for name in names])
+    return baskets_from_codes(rows, [name if name in kept else None for name in names])
 
 
 def _kept_emoji(keep: str | Collection[str]) -> set[str]:

@@ -16,7 +16,7 @@ from wekabridge.arrays.texts import pick, texts_from
 from wekabridge.errors import AmbiguousError, InputError, as_arguments, excerpt
 from wekabridge.formats.arff.format import DatasetTable
 from wekabridge.formats.tables import Chunk, Column, Documents, Grid, Table
-from wekabridge.model.transactions import Transactions
+from wekabridge.model.transactions import Transactions, baskets_from_codes
 from wekabridge.model.vocabulary import Item
 from wekabridge.reading.documents import document_transactions
 from wekabridge.reading.items import clean_names, rows_of_pairs
@@ -138,7 +138,7 @@ def execute(plan: Plan, chunk: Chunk) -> Part:
         texts = pick(texts_from([*map(str, columns[0].values), ""]), np.where(codes < 0, len(columns[0].values), codes))
         baskets = document_transactions(texts, plan.options)
     else:
-        baskets = Transactions.from_codes(*_listed_items(body))
+        baskets = baskets_from_codes(*_listed_items(body))
     return weighted(replace(baskets, ids=labels), weights, plan.options)
 
 
@@ -244,7 +244,7 @@ def _orders(body: Body, ids: list[Column]) -> Transactions:
             )
     owners, firsts = _basket_numbers(codes)
     orders = Ragged.from_pairs(np.repeat(owners, rows.sizes), rows.indices, len(firsts))
-    return replace(Transactions.from_codes(orders, names), ids=_id_values(ids, lines[firsts]))
+    return replace(baskets_from_codes(orders, names), ids=_id_values(ids, lines[firsts]))
 
 
 def _signs(body: Body, position: int, *, strict: bool) -> Array:

@@ -14,7 +14,7 @@ from wekabridge.formats.arff.format import DatasetTable
 from wekabridge.formats.frames import FrameTable, frame_of_arrow, row_labels
 from wekabridge.formats.tables import Chunk, Documents
 from wekabridge.model.dataset import Dataset
-from wekabridge.model.transactions import Transactions
+from wekabridge.model.transactions import Transactions, baskets_from_codes
 from wekabridge.reading.documents import as_text
 from wekabridge.reading.items import clean_names
 from wekabridge.reading.matrices import transactions_of_sparse
@@ -125,5 +125,5 @@ def _refuse_others(options: ReadOptions, layout: str | None, allowed: set[str], 
 def _respelled(baskets: Transactions, options: ReadOptions) -> Transactions:
     if not options.keys() & _SPELLING:
         return baskets
-    merged = Transactions.from_codes(baskets.rows, clean_names(baskets.items, options))
+    merged = baskets_from_codes(baskets.rows, clean_names(baskets.items, options))
     return replace(baskets, rows=merged.rows, vocabulary=merged.vocabulary)

@@ -21,8 +21,9 @@ from wekabridge.formats.results import FORMAT_VERSION, Result
 from wekabridge.formats.sources import Source
 from wekabridge.formats.tables import Grid
 from wekabridge.model.itemsets import Itemsets
-from wekabridge.model.rules import REPORTED, Rules
-from wekabridge.model.transactions import Transactions
+from wekabridge.model.rule_arrays import REPORTED
+from wekabridge.model.rules import rules_from_sides
+from wekabridge.model.transactions import baskets_from_codes
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.reading.execution import Body
 from wekabridge.reading.files import open_content, whole
@@ -139,7 +140,7 @@ def read_result(source: Source) -> Result:
     shared["annotations"] = {name: frame[name].to_numpy(float) for name in frame if name.startswith(_ANNOTATIONS)}
     if len(sides) == 1:
         return Itemsets(sets=sets, kind=next(iter(frame.get("kind", ())), "frequent"), **shared)
-    return Rules.from_sides(
+    return rules_from_sides(
         sets.between(0, len(frame)), sets.between(len(frame), len(sets)), **shared,
         antecedent_counts=numbers["antecedent_count"], consequent_counts=numbers["consequent_count"],
         searched_items=int(next(iter(frame.get("distinct_items", ())), 0)),
@@ -159,7 +160,7 @@ def _sets(column: Any) -> tuple[Ragged, Vocabulary]:
     import pandas as pd
 
     if isinstance(column.dtype, pd.ArrowDtype):
-        baskets = Transactions.from_codes(*encode_arrow_lists(pa.array(column)))
+        baskets = baskets_from_codes(*encode_arrow_lists(pa.array(column)))
         return baskets.rows, baskets.vocabulary
     cells = column.to_numpy(object)
     codes, lists = np.arange(len(cells)), cells.tolist()
@@ -175,5 +176,5 @@ def _sets(column: Any) -> tuple[Ragged, Vocabulary]:
                 distinct[0],
             )
             raise InputError(f'{excerpt(bad)} is not a set of items such as ["milk","bread"].')
-    baskets = Transactions.from_codes(*encode_lists(lists))
+    baskets = baskets_from_codes(*encode_lists(lists))
     return baskets.rows.take(codes), baskets.vocabulary

@@ -9,6 +9,7 @@ import numpy as np
 
 from wekabridge.display.words import printable
 from wekabridge.errors import import_extra, require_whole
+from wekabridge.model.rule_arrays import compacted, rule_texts
 from wekabridge.model.rules import Rules
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import set_texts
@@ -48,7 +49,7 @@ def _ticks(labels: list[Any], width: int) -> dict[str, Any]:
 
 
 def _strongest(rules: Rules, top: int, title: str) -> tuple[Rules, str]:
-    shown = rules.top(top, "lift").compacted()
+    shown = compacted(rules.top(top, "lift"))
     return shown, title + f"<br><sup>the top {len(shown):,} of {len(rules):,} rules by lift</sup>" * (
         len(shown) < len(rules)
     )
@@ -61,14 +62,14 @@ def _varied(rules: Rules, top: int, title: str) -> tuple[Rules, str]:
     grouped, turns = ranked.consequents[by_consequent], np.empty(len(rules), np.int64)
     turns[by_consequent] = np.arange(len(rules)) - np.searchsorted(grouped, grouped)
     strongest = np.isin(ranked.consequents, ranked.consequents[turns == 0][: max(MOST_CONSEQUENTS, top // 2)])
-    shown = ranked.take(np.sort(np.lexsort([turns, ~strongest])[: require_whole("top", top)])).compacted()
+    shown = compacted(ranked[np.sort(np.lexsort([turns, ~strongest])[: require_whole("top", top)])])
     part = f" ({len(shown):,} of {len(rules):,} rules: each consequent's highest lifts)"
     return shown, title + part * (len(shown) < len(rules))
 
 
 def _hover_texts(rules: Rules) -> list[str]:
     columns = [
-        rules.texts().to_pylist(),
+        rule_texts(rules).to_pylist(),
         *(rules.measure(name).tolist() for name in ("support", "confidence", "lift")),
     ]
     return [

@@ -15,6 +15,7 @@ import numpy as np
 from wekabridge.analysis.summary import summarize
 from wekabridge.display.words import plural
 from wekabridge.errors import import_extra
+from wekabridge.model.rule_arrays import compacted, numeric_columns
 from wekabridge.model.rules import Rules
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import set_texts
@@ -41,7 +42,7 @@ def _numbers(title: str, values: Array, *, reported: bool = False) -> dict[str, 
 
 
 def _side_columns(rules: Rules) -> list[dict[str, Any]]:
-    rules = rules.compacted()
+    rules = compacted(rules)
     sides = np.array(set_texts(rules.sides, rules.vocabulary).to_pylist(), object)
     return [
         {"title": title, "kind": "text", "values": sides[rows].tolist()}
@@ -51,7 +52,7 @@ def _side_columns(rules: Rules) -> list[dict[str, Any]]:
 
 def rules_page(rules: Rules, baskets: Transactions | None, title: str) -> str:
     shown = rules.top(MOST_TABLE_RULES, "lift")
-    numbers = {name: values for name, values in shown.numeric_columns().items() if " support" not in name}
+    numbers = {name: values for name, values in numeric_columns(shown).items() if " support" not in name}
     columns = _side_columns(shown) + [_numbers(name, values) for name, values in numbers.items()]
     extent = (
         "Sorted by lift."
@@ -64,7 +65,7 @@ def rules_page(rules: Rules, baskets: Transactions | None, title: str) -> str:
 
 def check_page(report: CheckReport, baskets: Transactions | None, title: str) -> str:
     rows = np.sort(np.argsort(report.agrees, kind="stable")[:MOST_TABLE_RULES])
-    shown, columns = report.rules.take(rows), [_numbers("rule", report.numbers[rows])]
+    shown, columns = report.rules[rows], [_numbers("rule", report.numbers[rows])]
     columns += _side_columns(shown)
     for name in ("count", *SHOWN_MEASURES):
         columns.append(_numbers(name, shown.measure(name)))

@@ -10,7 +10,8 @@ import numpy as np
 
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import excerpt
-from wekabridge.model.rules import REPORTED, Rules
+from wekabridge.model.rule_arrays import REPORTED, compacted, count_table
+from wekabridge.model.rules import Rules, rules_from_sides
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.runtime.kernels import Array
 from wekabridge.verify.findings import Finding
@@ -35,7 +36,7 @@ class Claim:
         """Items that the vocabulary lacks get ids after its own."""
         own = self.rules.vocabulary
         ids = own.ids_in(vocabulary)
-        unknown = np.flatnonzero((ids < 0) & (self.rules.compacted().sides.value_counts(len(own)) > 0))
+        unknown = np.flatnonzero((ids < 0) & (compacted(self.rules).sides.value_counts(len(own)) > 0))
         ids[unknown] = len(vocabulary) + np.arange(len(unknown))
         names = tuple(own.names[item] for item in unknown)
         origins = vocabulary.origins and vocabulary.origins + tuple((str(name), "") for name in names)
@@ -44,7 +45,7 @@ class Claim:
 
 
 def claim_of_rules(rules: Rules, tool: str, *, consequent_counts_known: bool = True) -> Claim:
-    values = dict(zip(COUNT_FIELDS, rules.table[:3], strict=True))
+    values = dict(zip(COUNT_FIELDS, count_table(rules)[:3], strict=True))
     if not consequent_counts_known:
         del values["consequent_count"]
     values |= {name.removeprefix(REPORTED): own for name, own in rules.annotations.items() if name.startswith(REPORTED)}
@@ -83,7 +84,7 @@ def claim_of_paste(paste: Paste, vocabulary: Vocabulary, *, exact_header: bool) 
     for name in (*METRICS, "excess"):
         if any(name in rule.metrics for rule in paste.rules):
             values[name] = np.array([rule.metrics.get(name, np.nan) for rule in paste.rules])
-    rules = Rules.from_sides(*sides, n=1, vocabulary=spellings.extended_vocabulary())
+    rules = rules_from_sides(*sides, n=1, vocabulary=spellings.extended_vocabulary())
     rows = paste.header.get("rows") if paste.filter is None else None
     return Claim(rules, values, "Weka", True, numbers, None if rows is None else int(rows), findings)
 

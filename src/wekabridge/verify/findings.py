@@ -13,7 +13,8 @@ from wekabridge.arrays.texts import Texts
 from wekabridge.display.tables import PREVIEW_ROWS, html_table
 from wekabridge.display.words import plural
 from wekabridge.errors import InputError
-from wekabridge.model.rules import REPORTED, Rules
+from wekabridge.model.rule_arrays import REPORTED, numeric_columns, rule_texts
+from wekabridge.model.rules import Rules
 from wekabridge.runtime.kernels import Array
 from wekabridge.verify import wording
 
@@ -71,18 +72,9 @@ class CheckReport:
     def __bool__(self) -> bool:
         return self.ok
 
-    def numeric_columns(self) -> dict[str, Array]:
-        """Our values, then the tool's as `reported_...`."""
-        counts = {
-            "antecedent_count": self.rules.antecedent_counts,
-            "consequent_count": self.rules.consequent_counts,
-        }
-        reported = {REPORTED + name: values for name, values in self.claimed.items()}
-        return self.rules.numeric_columns("weka_conviction") | counts | reported
-
     def to_pandas(self) -> pd.DataFrame:
         """A row a rule: our recount, the tool's values as `reported_...`, and `ok`."""
-        frame = self.rules.to_pandas().assign(**self.numeric_columns(), ok=self.agrees)
+        frame = self.rules.to_pandas().assign(**compared_columns(self), ok=self.agrees)
         return frame.set_axis(self.numbers).rename_axis("rule")
 
     def verdict(self) -> str:
@@ -100,7 +92,7 @@ class CheckReport:
         if not len(rows):
             raise InputError(f"there is no rule {number} to explain; the claim has {plural(len(self.rules), 'rule')}.")
         claimed = {name: float(values[rows[0]]) for name, values in self.claimed.items()}
-        return wording.worked_rule(number, self.rules.take(rows[:1]), claimed, self.tool)
+        return wording.worked_rule(number, self.rules[rows[:1]], claimed, self.tool)
 
     def to_text(self, rows: int | None = PREVIEW_ROWS) -> str:
         """The first rules, those that disagree before all others, then findings, notes and the verdict."""
@@ -109,7 +101,7 @@ class CheckReport:
         findings = [str(finding) for finding in self.findings[: None if rows is None else max(rows, 10)]]
         if len(findings) < len(self.findings):
             findings.append(f"... and {len(self.findings) - len(findings):,} more")
-        table = wording.comparison(self.rules.take(shown), self.numbers[shown], claimed, self.agrees[shown], self.tool)
+        table = wording.comparison(self.rules[shown], self.numbers[shown], claimed, self.agrees[shown], self.tool)
         more = f"... and {plural(len(self.rules) - len(shown), 'more rule')}, all checked" * (
             0 < len(shown) < len(self.rules)
         )
@@ -128,10 +120,20 @@ class CheckReport:
 
     def _repr_html_(self) -> str:
         first = self.rules[:PREVIEW_ROWS]
-        columns: dict[str, Array | Texts] = {"rule": first.texts()}
+        columns: dict[str, Array | Texts] = {"rule": rule_texts(first)}
         for name in wording.SHOWN_MEASURES:
             columns[name] = first.measure(name)
             if (theirs := wording.claimed_as(name, self.tool)) in self.claimed:
                 columns[f"{self.tool}: {theirs}"] = self.claimed[theirs][:PREVIEW_ROWS]
         remarks = "".join(f"<li>{html.escape(str(each))}</li>" for each in (*self.findings[:PREVIEW_ROWS], *self.notes))
         return html_table(self.verdict(), columns) + f"<ul>{remarks}</ul>"
+
+
+def compared_columns(report: CheckReport) -> dict[str, Array]:
+    """Our values, then the tool's as `reported_...`."""
+    counts = {
+        "antecedent_count": report.rules.antecedent_counts,
+        "consequent_count": report.rules.consequent_counts,
+    }
+    reported = {REPORTED + name: values for name, values in report.claimed.items()}
+    return numeric_columns(report.rules, "weka_conviction") | counts | reported

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wekabridge.model.results import followed_by
 from wekabridge.model.rules import Rules
 from wekabridge.runtime.kernels import Array
 from wekabridge.verify.findings import Finding
@@ -25,7 +26,7 @@ def _keys(rules: Rules) -> Array:
 
 
 def difference(claimed: Rules, expected: Rules) -> Difference:
-    keys = _keys(claimed.followed_by(expected))
+    keys = _keys(followed_by(claimed, expected))
     mine, theirs = keys[: len(claimed)], keys[len(claimed) :]
     order = np.argsort(theirs)
     at = np.searchsorted(theirs[order], mine)

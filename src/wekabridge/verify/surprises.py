@@ -11,6 +11,7 @@ import numpy as np
 from wekabridge.display.words import plural
 from wekabridge.errors import LimitError, listing
 from wekabridge.model.dataset import Dataset
+from wekabridge.model.rule_arrays import count_table, rule_texts
 from wekabridge.model.rules import Rules
 from wekabridge.model.thresholds import Bounds, least_count
 from wekabridge.reading.one_label import lists_only_presence
@@ -65,7 +66,7 @@ def notes_on_values(rules: Rules, options: Options | None, printed_excess: bool)
             "A rule with confidence 1 has infinite conviction in the textbook. Weka adds 1 to the denominator, "
             "a - ab, so its conviction is always finite and lower."
         )
-    a, b, ab, n = rules.table
+    a, b, ab, n = count_table(rules)
     exact = np.sign(ab * n - a * b) * (np.abs(ab * n - a * b) // n)
     off = np.flatnonzero(excess_rows(weka_metric("leverage", a, b, ab, n), n) != exact)
     if printed_excess and len(off):
@@ -130,12 +131,12 @@ def _would_be_listed(replay: Replay, others: Rules, values: Array) -> Rules:
     """Those of `others` that would have changed the list."""
     options, listed = replay.miner.options, replay.rules
     full = len(listed) >= options.rule_count and not options.all_rules
-    worst = weka_metric(options.metric, *listed.table).min(initial=np.inf) if full else -np.inf
-    return others.take(np.flatnonzero(values > worst))
+    worst = weka_metric(options.metric, *count_table(listed)).min(initial=np.inf) if full else -np.inf
+    return others[np.flatnonzero(values > worst)]
 
 
 def _example(rules: Rules) -> str:
-    return f"{plural(len(rules), 'rule')}, such as {rules[:1].texts()[0].as_py()}"
+    return f"{plural(len(rules), 'rule')}, such as {rule_texts(rules[:1])[0].as_py()}"
 
 
 def _threshold_notes(replay: Replay) -> Iterator[str]:
@@ -165,7 +166,7 @@ def _threshold_notes(replay: Replay) -> Iterator[str]:
             replay.itemsets,
             lambda a, b, ab, n: (ab > most) & (weka_metric(options.metric, a, b, ab, n) >= options.threshold),
         )
-        if len(hidden := _would_be_listed(replay, common, weka_metric(options.metric, *common.table))):
+        if len(hidden := _would_be_listed(replay, common, weka_metric(options.metric, *count_table(common)))):
             reused = " (-R overwrites -U, and a reused Apriori object keeps that value)" * options.drop_missing_columns
             yield f"The upper bound -U {options.upper:g}{reused} hides {_example(hidden)}."
 
@@ -175,7 +176,7 @@ def _lower_bound_notes(replay: Replay) -> Iterator[str]:
     exact, lowest = _exact_least_count(miner), miner.schedule[-1].count
     lowest = max(lowest, count_range(options, miner.n)[0])
     if last.count > lowest and len(replay.rules):
-        best = weka_metric(options.metric, *replay.rules.table).max()
+        best = weka_metric(options.metric, *count_table(replay.rules)).max()
         if options.metric == "confidence" and best == 1:
             return
         stopped = f"The loop stopped at support {last.support:.2g}, once it had {plural(options.rule_count, 'rule')}"
@@ -188,7 +189,7 @@ def _lower_bound_notes(replay: Replay) -> Iterator[str]:
             itemsets, lambda *table: miner.passes(*table) & (weka_metric(options.metric, *table) > best)
         )
         if len(better):
-            top = weka_metric(options.metric, *better.table).max()
+            top = weka_metric(options.metric, *count_table(better)).max()
             yield (
                 f"{stopped}. At your lower bound the best {options.metric} is {top:.4g}, not {best:.4g}; "
                 "use -D 1 to rank all rules down to -M."
@@ -197,7 +198,7 @@ def _lower_bound_notes(replay: Replay) -> Iterator[str]:
         relaxed = Miner(miner.data, replace(options, lower=1e-9), miner.source)
         rules = relaxed.rules_of(relaxed.itemsets_at(exact, trial=True))
         rules = rules[rules.counts < lowest]
-        if len(lost := _would_be_listed(replay, rules, weka_metric(options.metric, *rules.table))):
+        if len(lost := _would_be_listed(replay, rules, weka_metric(options.metric, *count_table(rules)))):
             yield (
                 f"-M {options.lower:g} of {miner.n} rows means a count of {exact}, but Weka's rounding demands "
                 f"{lowest}. That loses {_example(lost)}."

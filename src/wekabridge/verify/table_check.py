@@ -11,7 +11,7 @@ from wekabridge import measures
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import InputError, listing
 from wekabridge.mining.requests import Source
-from wekabridge.model.rules import Rules
+from wekabridge.model.rules import Rules, rules_from_sides
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.reading.saved_results import parse_set
 from wekabridge.runtime.kernels import Array
@@ -52,7 +52,7 @@ def claim_of_frame(frame: Any, vocabulary: Vocabulary) -> Claim:
         values[_FIELDS[name]] = numbers.to_numpy(float, na_value=np.nan)
     if not values:
         raise InputError("the rules have no support, confidence or other measure, so nothing could be verified.")
-    rules = Rules.from_sides(antecedents, consequents, n=1, vocabulary=spellings.extended_vocabulary())
+    rules = rules_from_sides(antecedents, consequents, n=1, vocabulary=spellings.extended_vocabulary())
     return Claim(rules, values, tool, n=int(columns["baskets"].iloc[0]) if "baskets" in columns else None)
 
 
@@ -96,7 +96,7 @@ def check_rules(claim: Claim, source: Source, expect: Callable[[], Rules] | None
             surplus,
             lambda row: ("surplus", None, None, "it does not pass the thresholds"),
         )
-        findings, notes, complete, missing = findings + gaps, [], not gaps, expected.take(found.missing)
+        findings, notes, complete, missing = findings + gaps, [], not gaps, expected[found.missing]
     return CheckReport(
         checked.rules, claim.values, checked.numbers, checked.agrees, findings, notes,
         claim.tool, settings if expect else "", complete, missing,

@@ -9,6 +9,7 @@ import numpy as np
 
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import excerpt, nearest_hint
+from wekabridge.model.rule_arrays import count_table, counts_by, rule_texts, unions
 from wekabridge.model.rules import Rules
 from wekabridge.runtime.kernels import Array
 from wekabridge.verify.claims import COUNT_FIELDS, Claim
@@ -32,7 +33,7 @@ def rule_findings(
 ) -> list[Finding]:
     """A finding for each of these rules, up to a limit, and then one for all the rest."""
     shown = rows[:MOST_FINDINGS_OF_A_KIND]
-    texts = rules.take(shown).texts().to_pylist() if len(shown) else []
+    texts = rule_texts(rules[shown]).to_pylist() if len(shown) else []
     findings = [
         Finding(None if numbers is None else int(numbers[row]), *make(row), text)
         for row, text in zip(shown.tolist(), texts, strict=True)
@@ -56,7 +57,7 @@ def recount(
         counts[possible] = count(sets.take(possible))
         return counts
 
-    counts = claim.rules.counts_by(count_known if is_unknown.any() else count)
+    counts = counts_by(claim.rules, count_known if is_unknown.any() else count)
     rules = replace(claim.rules, n=n, annotations={}, source=None, notes=(), **counts)
     numbers = np.arange(1, len(rules) + 1) if claim.numbers is None else claim.numbers
     findings = list(claim.findings)
@@ -73,7 +74,7 @@ def recount(
             continue
         if name in COUNT_FIELDS or "support" in name:
             wrong[rows] = 1
-            cause = (cause_of and cause_of(claim.rules.take(rows))) or OTHER_DATA
+            cause = (cause_of and cause_of(claim.rules[rows])) or OTHER_DATA
         else:
             cause = f"the value was edited, or {claim.tool} defines {name} differently"
             cause = OTHER_DATA if claim.n not in (None, n) else cause
@@ -91,13 +92,13 @@ def _value_findings(
 
 def _item_faults(rules: Rules, numbers: Array, is_unknown: Array, findings: list[Finding]) -> Array:
     """2 for each rule that names an unknown item, or one item on both sides; else 0."""
-    unions, names = rules.unions(), rules.vocabulary.names
-    faulty = (unions.row_sums(is_unknown) > 0) | (unions.sizes < rules.measure("size"))
+    both, names = unions(rules), rules.vocabulary.names
+    faulty = (both.row_sums(is_unknown) > 0) | (both.sizes < rules.measure("size"))
     faulty |= rules.sides.sizes[rules.consequents] == 0
     hints: dict[int, str] = {}
 
     def describe(row: int) -> tuple[str, object, object, str]:
-        item = next((item for item in unions[row].tolist() if is_unknown[item]), None)
+        item = next((item for item in both[row].tolist() if is_unknown[item]), None)
         if item is None:
             return "items", None, None, "the consequent is empty, or an item stands on both sides"
         if item not in hints:
@@ -120,12 +121,12 @@ def _why_unknown(name: str, known: Sequence[object]) -> str:
 
 def _actual(name: str, rules: Rules, tool: str) -> Array:
     if name in COUNT_FIELDS:
-        return rules.table[:3][COUNT_FIELDS.index(name)]
+        return count_table(rules)[:3][COUNT_FIELDS.index(name)]
     if name == "excess":
-        return excess_rows(weka_metric("leverage", *rules.table), rules.n)
+        return excess_rows(weka_metric("leverage", *count_table(rules)), rules.n)
     if name in ("antecedent support", "consequent support"):
         return (rules.antecedent_counts if name[0] == "a" else rules.consequent_counts) / rules.n
-    return weka_metric(name, *rules.table) if tool == "Weka" else rules.measure(name)
+    return weka_metric(name, *count_table(rules)) if tool == "Weka" else rules.measure(name)
 
 
 def _matches(name: str, claimed: Array, actual: Array, claim: Claim) -> Array:

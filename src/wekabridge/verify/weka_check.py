@@ -12,8 +12,10 @@ from wekabridge.errors import InputError, LimitError
 from wekabridge.mining.itemsets import InMemory
 from wekabridge.mining.requests import Source
 from wekabridge.model.dataset import Dataset
+from wekabridge.model.results import counted_on
+from wekabridge.model.rule_arrays import count_table, unions
 from wekabridge.model.rules import Rules
-from wekabridge.model.transactions import Transactions
+from wekabridge.model.transactions import Transactions, count_in, in_terms_of
 from wekabridge.verify import surprises
 from wekabridge.verify.claims import Claim, claim_of_paste, claim_of_rules
 from wekabridge.verify.findings import CheckReport, Finding
@@ -106,9 +108,9 @@ def _check(claim: Claim, expectation: Expectation, miner: Options, shown: int, n
     truth = expectation.elsewhere or InMemory(Transactions(meant_rows(data, used), vocabulary))
 
     def cause_of(wrong: Rules) -> str:
-        seen = mined_view(data, miner).in_terms_of(wrong.vocabulary)
+        seen = in_terms_of(mined_view(data, miner), wrong.vocabulary)
         stated = claim.values["count"][difference(wrong, claim.rules).places]
-        return trap if trap and np.array_equal(seen.count(wrong.unions()), stated) else ""
+        return trap if trap and np.array_equal(count_in(seen, unions(wrong)), stated) else ""
 
     checked = recount(claim, len(vocabulary), truth.n, truth.count, cause_of if trap else None)
     findings = [*checked.findings, *duplicate_findings(checked)]
@@ -137,8 +139,8 @@ def _list_findings(checked: Recount, replay: Replay, exact: bool) -> tuple[list[
     if not exact and len(expected):
         # Column order breaks Weka's ties, so rules that tie may trade places, at the cut too.
         values, own = (
-            weka_metric(options.metric, *expected.table),
-            weka_metric(options.metric, *checked.rules.table),
+            weka_metric(options.metric, *count_table(expected)),
+            weka_metric(options.metric, *count_table(checked.rules)),
         )
         ranks = -own[listed]
         tied = surplus[(own[surplus] == values[-1]) & (difference(checked.rules[surplus], replay.passing).places >= 0)]
@@ -156,7 +158,7 @@ def _list_findings(checked: Recount, replay: Replay, exact: bool) -> tuple[list[
         checked.rules, checked.numbers, listed[out_of_order(ranks)],
         lambda row: ("order", None, None, f"with these options it is rule {found.places[row] + 1}"),
     )  # fmt: skip
-    return findings, expected.take(missing)
+    return findings, expected[missing]
 
 
 def _lost_to_trap(checked: Recount, replay: Replay, trap: str) -> tuple[list[Finding], Rules]:
@@ -164,7 +166,7 @@ def _lost_to_trap(checked: Recount, replay: Replay, trap: str) -> tuple[list[Fin
     data, options = replay.miner.data, replay.miner.options
     meant = Miner(data, options, InMemory(mined_view(data, options, as_meant=True))).run().rules
     lost = difference(checked.rules, meant).missing
-    return rule_findings(meant, None, lost, lambda row: ("missing", None, None, trap)), meant.take(lost)
+    return rule_findings(meant, None, lost, lambda row: ("missing", None, None, trap)), meant[lost]
 
 
 def _text_findings(paste: Paste, report: CheckReport, expectation: Expectation) -> Iterator[Finding]:
@@ -181,7 +183,7 @@ def _text_findings(paste: Paste, report: CheckReport, expectation: Expectation) 
             f"it follows rule {numbers[row]}; a line was lost or moved",
         )
     metric = next(iter(paste.ranked_by), "confidence")
-    values = weka_metric(metric, *rules.table)
+    values = weka_metric(metric, *count_table(rules))
     unranked = f"Weka lists rules by falling {metric}"
     yield from rule_findings(rules, numbers, out_of_order(-values), lambda row: ("order", None, None, unranked))
     low = np.flatnonzero(values < paste.header.get("minimum metric", -np.inf) - 0.00501)
@@ -216,7 +218,7 @@ def with_filter_remarks(report: CheckReport, original: Dataset, filter_spec: str
     if _IMPUTING_FILTER not in filter_spec or (report.rules.vocabulary.ids_in(vocabulary) < 0).any():
         return replace(report, notes=notes)
     unfiltered = Transactions(meant_rows(original, np.ones(len(vocabulary), bool)), vocabulary)
-    real, rules = report.rules.counted_on(unfiltered), report.rules
+    real, rules = counted_on(report.rules, unfiltered), report.rules
     changed = np.flatnonzero(real.counts != rules.counts)
     cause = (
         f"the filter {_IMPUTING_FILTER} filled in missing cells, and Weka counted those as if they had been observed"

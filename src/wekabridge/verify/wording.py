@@ -11,6 +11,7 @@ import numpy as np
 from wekabridge.arrays.texts import texts_from
 from wekabridge.display.tables import text_table
 from wekabridge.display.words import printable
+from wekabridge.model.rule_arrays import count_table, rule_texts
 from wekabridge.model.rules import Rules
 from wekabridge.runtime.kernels import Array
 
@@ -77,14 +78,14 @@ def comparison(rules: Rules, numbers: Array, claimed: Mapping[str, Array], agree
         columns[heading] = np.array(cells).ravel()
     table = [line.rstrip() for line in text_table(columns).split("\n")]
     lines = table[:2]
-    for at, text in enumerate(rules.texts().to_pylist()):
+    for at, text in enumerate(rule_texts(rules).to_pylist()):
         lines.append(wrapped(text + ("" if agrees[at] else "   <-- DISAGREES"), f"{numbers[at]}. ", "   "))
         lines += table[2 * at + 2 : 2 * at + 4]
     return "\n".join(lines)
 
 
 def worked_rule(number: int, rule: Rules, claimed: Mapping[str, float], tool: str) -> str:
-    (a,), (b,), (ab,), n = rule.table
+    (a,), (b,), (ab,), n = count_table(rule)
     grid = {
         "": texts_from(["antecedent", "not", "total"]),
         "consequent": np.array([ab, b - ab, b]),
@@ -105,7 +106,7 @@ def worked_rule(number: int, rule: Rules, claimed: Mapping[str, float], tool: st
         "the sum of cell/n * log2(cell * n / (row * column))",
         "\n    + ".join(terms),
     )
-    lines = [wrapped(f"Rule {number}: {rule.texts()[0].as_py()}", "", "  "), ""]
+    lines = [wrapped(f"Rule {number}: {rule_texts(rule)[0].as_py()}", "", "  "), ""]
     lines.append(text_table(grid))
     lines += ["", f"n = {n} rows; a = {a} hold the antecedent, b = {b} the consequent, ab = {ab} both."]
     for name, (formula, filled) in formulas.items():

@@ -12,7 +12,8 @@ from wekabridge.arrays.ragged import Ragged, offsets
 from wekabridge.arrays.texts import texts_from
 from wekabridge.formats.arff.reading import stacked
 from wekabridge.model.dataset import Dataset, without_rows
-from wekabridge.model.rules import REPORTED, Rules
+from wekabridge.model.rule_arrays import REPORTED
+from wekabridge.model.rules import Rules, rules_from_sides
 from wekabridge.storage.attributes import DATE, RELATIONAL, STRING, Attribute
 from wekabridge.storage.cells import Cells, DenseCells, Schema, SparseCells
 from wekabridge.storage.dates import has_zone
@@ -65,7 +66,7 @@ def rules_from(plain: Plain, attributes: tuple[Attribute, ...]) -> Rules:
         Ragged(offsets(sizes), starts[columns] + labels)
         for sizes, columns, labels in (plain["antecedents"], plain["consequents"])
     ]
-    return Rules.from_sides(
+    return rules_from_sides(
         *sides,
         counts=plain["counts"],
         antecedent_counts=plain["antecedent_counts"],

@@ -9,7 +9,8 @@ import numpy as np
 from wekabridge.arrays.ordering import order_by, size_then_item_keys
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.arrays.texts import Pieces, Texts, number_texts, pick, side_by_side, texts_from, whole_text
-from wekabridge.model.rules import REPORTED, Rules
+from wekabridge.model.rule_arrays import REPORTED
+from wekabridge.model.rules import Rules
 from wekabridge.runtime.kernels import Array
 from wekabridge.weka.arithmetic import excess_rows, hundredths
 from wekabridge.weka.options import APRIORI, METRICS
@@ -92,7 +93,7 @@ def _level_text(replay: Replay, level: int) -> str:
     miner, width = replay.miner, len(replay.miner.item_order)
     found = replay.itemsets[replay.itemsets.sets.sizes == level + miner.options.class_rules]
     if not miner.options.class_rules:
-        found = found.take(order_by(size_then_item_keys(found.sets.as_sets(), width), len(found)))
+        found = found[order_by(size_then_item_keys(found.sets.as_sets(), width), len(found))]
         return whole_text(
             side_by_side(len(found), _set_texts(miner, found.sets, " "), " ", number_texts(found.counts), "\n")
         )

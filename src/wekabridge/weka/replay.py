@@ -17,7 +17,8 @@ from wekabridge.mining.requests import DEFAULT_LIMIT, Request, Source
 from wekabridge.mining.rules import RuleTest, Shape, rules_from
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.itemsets import Itemsets
-from wekabridge.model.rules import REPORTED, Rules
+from wekabridge.model.rule_arrays import REPORTED, compacted, count_table, unions
+from wekabridge.model.rules import Rules
 from wekabridge.runtime.kernels import Array
 from wekabridge.weka.arithmetic import Cycle, count_range, schedule, weka_metric
 from wekabridge.weka.options import APRIORI, METRICS, Options
@@ -105,7 +106,7 @@ class Miner:
             classes, others = np.flatnonzero(self.is_class), np.flatnonzero(~self.is_class)
             shape = replace(shape, not_in_antecedent=classes, not_in_consequent=others)
         rules = rules_from(itemsets, Request(), shape, None)
-        return rules[self._naming(rules.unions(), options.rules_with)] if options.rules_with else rules
+        return rules[self._naming(unions(rules), options.rules_with)] if options.rules_with else rules
 
     def run(self) -> Replay:
         """Weka mines every cycle afresh. One search at a low support answers for all the cycles above it."""
@@ -141,19 +142,19 @@ class Miner:
         wanted = max(options.rule_count, 0)
         if options.algorithm != APRIORI and (options.all_rules or wanted == 0):
             wanted = len(rules)
-        metric = weka_metric(options.metric, *rules.table)
+        metric = weka_metric(options.metric, *count_table(rules))
         if 0 < wanted < len(rules):
             contenders = metric >= np.partition(metric, -wanted)[-wanted]
             rules, metric = rules[contenders], metric[contenders]
-        rules = rules.compacted()
+        rules = compacted(rules)
         keys = [
             -metric,
             *([-rules.counts] if options.algorithm == APRIORI else []),
             *self._generation_keys(rules),
         ]
-        rules = rules.take(order_by(keys, len(rules))[:wanted]).compacted()
+        rules = compacted(rules[order_by(keys, len(rules))[:wanted]])
         names = METRICS[:1] if options.class_rules else METRICS
-        return replace(rules, annotations={REPORTED + name: weka_metric(name, *rules.table) for name in names})
+        return replace(rules, annotations={REPORTED + name: weka_metric(name, *count_table(rules)) for name in names})
 
     def _generation_keys(self, rules: Rules) -> list[Array]:
         options, width = self.options, len(self.item_order)

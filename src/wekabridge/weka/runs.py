@@ -14,6 +14,7 @@ from wekabridge.errors import InputError
 from wekabridge.formats.arff.writing import arff_bytes
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.rules import Rules
+from wekabridge.model.transactions import in_terms_of
 from wekabridge.reading.one_label import is_sparse_basket_table, lists_only_presence
 from wekabridge.weka import worker
 from wekabridge.weka.arithmetic import schedule
@@ -119,7 +120,7 @@ def run_from_copy(plain: dict[str, Any], data: Dataset, options: Options) -> Wek
     filtered = dataset_from(plain["filtered"]) if "filtered" in plain else None
     mined = data if filtered is None else filtered
     if options.class_rules and len(rules):  # Weka does not report the count of the class
-        view = mined_view(mined, options).in_terms_of(rules.vocabulary)
+        view = in_terms_of(mined_view(mined, options), rules.vocabulary)
         rules = replace(rules, consequent_counts=view.frequencies[rules.sides.take(rules.consequents).indices])
     return _explained(WekaRun(rules, options, "java", lambda: text, (), filtered, plain.get("seconds")), mined)
 

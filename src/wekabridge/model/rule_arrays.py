@@ -1,0 +1,174 @@
+"""How rules are held: a pool of distinct sides, and three counts a rule."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from wekabridge import measures
+from wekabridge.arrays.ragged import Ragged, inverse
+from wekabridge.arrays.set_index import distinct_rows
+from wekabridge.arrays.texts import Pieces, Texts
+from wekabridge.display.tables import Columns
+from wekabridge.display.words import plural
+from wekabridge.errors import require_choice
+from wekabridge.model.results import Result, frozensets
+from wekabridge.model.transactions import Transactions, count_in
+from wekabridge.model.vocabulary import Item, set_texts
+from wekabridge.runtime.kernels import Array
+from wekabridge.runtime.threads import map_all, spans
+
+DEFAULT_MEASURES = ("support", "confidence", "lift", "leverage", "conviction", "mutual_information")
+RULES_AT_ONCE = 16_384
+REPORTED = "reported_"  # starts the annotations that keep another tool's own values
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One rule. Every measure is an attribute, as in `rule.lift`."""
+
+    antecedent: frozenset[Item]
+    consequent: frozenset[Item]
+    antecedent_count: int
+    consequent_count: int
+    count: int
+    n: int
+
+    def __getattr__(self, name: str) -> float:
+        if name not in measures.BY_NAME:
+            raise AttributeError(name)
+        return float(measures.BY_NAME[name](self.antecedent_count, self.consequent_count, self.count, self.n))
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RuleArrays(Result[Rule]):
+    sides: Ragged  # distinct item sets, ids ascending, shared among the rules
+    antecedents: Array  # rows of `sides`
+    consequents: Array
+    antecedent_counts: Array
+    consequent_counts: Array
+
+    _INTERNAL = frozenset({"sides", "antecedents", "consequents", "vocabulary", "source"})
+    _COMPARED = ("support", "confidence", "lift")
+
+    def _measure(self, name: str) -> Array:
+        return measured(self, [name])[name]
+
+    def _caption(self) -> str:
+        return f"Rules: {plural(len(self), 'rule')} in {plural(self.n, 'basket')}"
+
+    def _stored(self) -> list[tuple[str, Array]]:
+        """Columns that a frame must not share with these rules."""
+        own = [(name, values) for name, values in self.annotations.items() if not name.startswith(REPORTED)]
+        return [("count", self.counts), *own]
+
+    def _columns(self, rows: int) -> Columns:
+        first = self[:rows]
+        return measured(first, self._COMPARED) | dict(first._stored()) | {"rule": rule_texts(first)}
+
+    def _taken(self, rows: Array) -> dict[str, Any]:
+        names = ("antecedents", "consequents", "antecedent_counts", "consequent_counts")
+        return {name: getattr(self, name)[rows] for name in names}
+
+    def _joined(self, other: RuleArrays) -> dict[str, Any]:
+        both = Ragged.concatenate([self.sides, other.sides])
+        first, place = distinct_rows(both)
+        mine, theirs = place[: len(self.sides)], place[len(self.sides) :]
+        return {
+            "sides": both.take(first),
+            "antecedents": np.concatenate([mine[self.antecedents], theirs[other.antecedents]]),
+            "consequents": np.concatenate([mine[self.consequents], theirs[other.consequents]]),
+            "antecedent_counts": np.concatenate([self.antecedent_counts, other.antecedent_counts]),
+            "consequent_counts": np.concatenate([self.consequent_counts, other.consequent_counts]),
+        }
+
+    def _counts_in(self, baskets: Transactions) -> dict[str, Any]:
+        return counts_by(self, partial(count_in, baskets))
+
+    def _records(self) -> list[Rule]:
+        sides = [frozensets(self.sides.take(rows), self.vocabulary) for rows in (self.antecedents, self.consequents)]
+        *counts, n = count_table(self)
+        return list(map(Rule, *sides, *(column.tolist() for column in counts), [n] * len(self)))
+
+
+AnyRules = TypeVar("AnyRules", bound=RuleArrays)
+
+
+def count_table(rules: RuleArrays) -> tuple[Array, Array, Array, int]:
+    """The four counts that every measure takes."""
+    return rules.antecedent_counts, rules.consequent_counts, rules.counts, rules.n
+
+
+def measured(rules: RuleArrays, names: Sequence[str]) -> dict[str, Array]:
+    stored = {"count": rules.counts, **rules.annotations}
+    for name in names:
+        require_choice("by", name, [*measures.BY_NAME, "size", *stored])
+    if "size" in names:
+        stored["size"] = rules.sides.sizes[rules.antecedents] + rules.sides.sizes[rules.consequents]
+    derived = [name for name in names if name not in stored]
+    values = np.empty((len(derived), len(rules)))
+
+    def fill(span: tuple[int, int]) -> None:
+        # In pieces that stay in the processor's cache.
+        for start in range(*span, RULES_AT_ONCE):
+            part = slice(start, min(start + RULES_AT_ONCE, span[1]))
+            a, b, ab = (counts[part].astype(float) for counts in count_table(rules)[:3])
+            for row, name in enumerate(derived):
+                values[row, part] = measures.evaluate(name, a, b, ab, rules.n)
+
+    if derived:
+        map_all(fill, spans(len(rules), len(rules) * len(derived)))
+    columns = stored | dict(zip(derived, values, strict=True))
+    return {name: columns[name] for name in names}
+
+
+def numeric_columns(rules: RuleArrays, further: str | Sequence[str] = ()) -> dict[str, Array]:
+    """Those of a frame, which starts with mlxtend's."""
+    own = [name for name in rules.annotations if not name.startswith(REPORTED)]
+    names = [*DEFAULT_MEASURES, "count", *([further] if isinstance(further, str) else further), *own]
+    return {
+        "antecedent support": rules.antecedent_counts / rules.n,
+        "consequent support": rules.consequent_counts / rules.n,
+    } | measured(rules, names)
+
+
+def unions(rules: RuleArrays) -> Ragged:
+    """The items of both sides of each rule."""
+    return rules.sides.take(rules.antecedents).beside(rules.sides.take(rules.consequents)).as_sets()
+
+
+def rule_texts(rules: RuleArrays) -> Texts:
+    """Each rule as `a, b => c`."""
+    rules = compacted(rules)
+    pairs = Ragged.from_matrix(np.column_stack([rules.antecedents, rules.consequents]))
+    return Pieces(set_texts(rules.sides, rules.vocabulary)).join(pairs, " => ")
+
+
+def compacted(rules: AnyRules) -> AnyRules:
+    """Without the sides that no rule uses any more."""
+    used = np.zeros(len(rules.sides), bool)
+    used[rules.antecedents] = used[rules.consequents] = True
+    if used.all():
+        return rules
+    kept = np.flatnonzero(used)
+    place = inverse(kept, len(used))
+    return replace(
+        rules, sides=rules.sides.take(kept), antecedents=place[rules.antecedents], consequents=place[rules.consequents]
+    )
+
+
+def counts_by(rules: RuleArrays, count: Callable[[Ragged], Array]) -> dict[str, Any]:
+    """The three count fields, from a function that counts rows of item ids."""
+    rules = compacted(rules)
+    asked = Ragged.concatenate([rules.sides, unions(rules)])
+    first, place = distinct_rows(asked)
+    counts = count(asked.take(first))[place]
+    return {
+        "antecedent_counts": counts[rules.antecedents],
+        "consequent_counts": counts[rules.consequents],
+        "counts": counts[len(rules.sides) :],
+    }
