@@ -127,6 +127,7 @@ def test_an_item_is_recommended_once():
 
 
 @pytest.mark.parametrize("seed", range(15))
+@pytest.mark.filterwarnings("ignore:the rules know no")
 def test_recommendations_agree_with_brute_force(seed):
     rules, rng = all_rules(brute_force.random_baskets(seed, most_items=5)), random.Random(seed)
     baskets = [rng.sample(["i0", "i1", "i2", "i3", "new"], rng.randint(0, 4)) for _ in range(10)]

@@ -50,6 +50,7 @@ def test_a_text_is_not_taken_for_a_basket_of_letters():
 
 
 @pytest.mark.parametrize("seed", range(25))
+@pytest.mark.filterwarnings("ignore:the data has no")
 def test_counting_agrees_with_brute_force(seed):
     baskets, rng = brute_force.random_baskets(seed, heights=(1, 40, 700)), random.Random(seed)
     asked = [rng.sample([*(f"i{at}" for at in range(9)), "unknown"], rng.randint(0, 4)) for _ in range(40)]

@@ -55,6 +55,7 @@ def test_every_kind_equals_one_machine(client, files, order, partitions):
         )
 
 
+@pytest.mark.filterwarnings("ignore:the data has no")
 def test_rules_top_counts_and_checks(client, files):
     path = files / "sorted.csv"
     assert_same(client, path, top=40, min_size=2)

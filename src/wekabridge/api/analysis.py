@@ -9,18 +9,20 @@ import numpy as np
 
 from wekabridge.analysis import mixture, similarity
 from wekabridge.analysis.summary import Summary, summarize
-from wekabridge.api.coercion import to_dataset, to_transactions
+from wekabridge.api.coercion import recorded, to_dataset, to_transactions
 from wekabridge.arrays.item_lists import encode_lists
 from wekabridge.errors import InputError, require_whole
 from wekabridge.formats.sources import is_source
 from wekabridge.mining.requests import DEFAULT_LIMIT, Request
 from wekabridge.mining.resilient import mine_resilient
 from wekabridge.model.itemsets import Itemsets
+from wekabridge.model.settings import Provenance
 from wekabridge.model.thresholds import least_count, require_number
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Item, as_items, set_texts
 from wekabridge.reading.names import positions
 from wekabridge.reading.options import ReadOptions, takes_read_options
+from wekabridge.reading.route import data_name
 from wekabridge.reading.sequences import read_sequences, sequences_from
 from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import using_threads
@@ -149,7 +151,9 @@ def resilient_itemsets(
     if count is None or epsilon is None or not len(found.rows):
         raise InputError("resilient itemsets need at least one sequence, `min_support=` and `epsilon=`.")
     with using_threads(threads):
-        return mine_resilient(found.rows, found.vocabulary, Request(count, max_size=max_size, limit=limit), epsilon)
+        itemsets = mine_resilient(found.rows, found.vocabulary, Request(count, max_size=max_size, limit=limit), epsilon)
+    thresholds = {"min_support": min_support, "min_count": count, "epsilon": epsilon, "max_size": max_size}
+    return recorded(itemsets, Provenance(data_name(sequences), "sequences").mined(thresholds))
 
 
 @takes_read_options

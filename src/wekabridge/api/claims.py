@@ -5,26 +5,30 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from wekabridge.api.coercion import is_live, source_of, without_java
+from wekabridge.api.coercion import is_live, reading_of, recorded, source_of, without_java
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import InputError
 from wekabridge.formats import parquet, workbook
 from wekabridge.formats.arff import format as arff
+from wekabridge.formats.arff.format import DatasetTable
 from wekabridge.formats.arff.reading import parse_arff
 from wekabridge.formats.arff.writing import arff_bytes
+from wekabridge.formats.content import Cells
 from wekabridge.formats.decoding import decoded_text
 from wekabridge.formats.registry import format_of
 from wekabridge.formats.sources import is_source, suffix_of
 from wekabridge.model.dataset import Dataset, without_rows
 from wekabridge.model.rules import Rules
+from wekabridge.model.settings import Provenance
 from wekabridge.model.transactions import Transactions
 from wekabridge.reading.datasets import prepared, with_labels
 from wekabridge.reading.files import open_content
-from wekabridge.reading.options import checked, names_a_table
-from wekabridge.reading.route import is_folder_of_documents, read, read_content
+from wekabridge.reading.likeness import alike, provenance_of
+from wekabridge.reading.options import ReadOptions, names_a_table
+from wekabridge.reading.route import data_name, finished, is_folder_of_documents, read, read_content
 from wekabridge.verify import weka_check
 from wekabridge.verify.claims import Claim, claim_of_rules
 from wekabridge.verify.findings import CheckReport
@@ -46,25 +50,37 @@ class WekaTable(NamedTuple):
     data: Dataset
     text: bytes | None  # the ARFF that it was read from, unchanged
     declared: bool  # the order of its columns and labels is the user's own
+    provenance: Provenance
 
 
 def table_for_weka(data: Any, options: Mapping[str, Any], settings: Options | None) -> WekaTable:
-    reading, declared = checked(options), isinstance(data, Dataset) or is_live(data)
+    declared, data = isinstance(data, Dataset) or is_live(data), without_java(data)
+    reading = reading_of(data, options)
+    as_table = replace(provenance_of("a table", ReadOptions(layout="table") | reading, reading), data=data_name(data))
     if is_source(data) and not is_folder_of_documents(data, reading):
         with open_content(data, reading) as content:
             if (declared := format_of(content) is arff) and names_a_table(reading):
                 blocks = list(content.blocks())
                 parsed = parse_arff(iter(blocks))
-                table = prepared(parsed, reading)
-                return WekaTable(table, b"".join(block.data for block in blocks) if table is parsed else None, True)
-            found = read_content(content, reading, "natural", keeps_ids=False)
+                table = prepared(
+                    parsed, alike([Cells(DatasetTable(parsed))], reading) if "like" in reading else reading
+                )
+                text = b"".join(block.data for block in blocks) if table is parsed else None
+                return WekaTable(table, text, True, as_table)
+            found = finished(read_content(content, reading, "natural", keeps_ids=False), data, reading)
     else:
-        found = read(without_java(data), reading, "natural", keeps_ids=False)
+        found = read(data, reading, "natural", keeps_ids=False)
     if isinstance(found, Transactions):
         # With "f" declared first, the same rules come out with and without -Z, and from FPGrowth.
         sparse = is_too_wide_for_dense(found) and not (settings and settings.class_rules)
-        return WekaTable(dataset_of_baskets(found, sparse=sparse, presence=("f", "t")), None, False)
-    return WekaTable(found if declared or (settings and settings.filter) else with_labels(found), None, declared)
+        return WekaTable(dataset_of_baskets(found, sparse=sparse, presence=("f", "t")), None, False, found.provenance)
+    table = found if declared or (settings and settings.filter) else with_labels(found)
+    return WekaTable(table, None, declared, as_table)
+
+
+def recorded_run(run: runs.WekaRun, table: WekaTable) -> runs.WekaRun:
+    thresholds = {"algorithm": run.algorithm, "options": run.options, "engine": run.engine}
+    return replace(run, rules=recorded(run.rules, table.provenance.mined(thresholds)))
 
 
 def prepare_run(
@@ -85,9 +101,20 @@ class Checker:
     client: Any
     partitions: int | None
     reading: dict[str, Any]
+    provenance: Provenance = field(default_factory=Provenance)  # of the data, once it is read
 
     def check(self, claim: Any) -> CheckReport:
-        claim = _loaded(claim)
+        report = self._routed(_loaded(claim))
+        provenance = self.provenance.mined({"checked": report.tool, "under": report.scope or None})
+        missing = None if report.missing is None else recorded(report.missing, provenance)
+        return replace(report, rules=recorded(report.rules, provenance), missing=missing)
+
+    def _table(self, settings: Options | None) -> WekaTable:
+        table = table_for_weka(self.data, self.reading, settings)
+        self.provenance = table.provenance
+        return table
+
+    def _routed(self, claim: Any) -> CheckReport:
         if isinstance(claim, Rules) or hasattr(claim, "columns"):
             return self._check_table(claim)
         if stray := [name for name in self.reading if name.startswith(_MINING_ARGUMENTS)]:
@@ -99,7 +126,10 @@ class Checker:
         if isinstance(claim, str):
             return self._check_text(claim)
         if isinstance(claim, runs.WekaRun):
-            return self._check_run(claim, table_for_weka(self.data, self.reading, claim.settings).data)
+            read = claim.rules.provenance
+            if not self.reading and data_name(self.data) == read.data and not isinstance(self.data, Transactions):
+                self.reading = {name: read.reading[name] for name in read.stated}
+            return self._check_run(claim, self._table(claim.parsed_options).data)
         if is_live(claim):
             return self._check_live(claim)
         raise InputError(
@@ -112,25 +142,25 @@ class Checker:
 
     def _run_and_check(self) -> CheckReport:
         table, settings = prepare_run(self.data, self.reading, self._settings(), self.presence_only)
-        expectation = Expectation(table.data, settings)
+        self.provenance, expectation = table.provenance, Expectation(table.data, settings)
         meanwhile = None if settings.filter else lambda: expectation.notes
         run = runs.run_in_java(table.data, settings, table.text, meanwhile=meanwhile, **self.job)
         return self._check_run(run, table.data, expectation)
 
     def _check_run(self, run: runs.WekaRun, data: Dataset, expectation: Expectation | None = None) -> CheckReport:
-        if run.filtered is None or run.settings.filter is None:
-            return weka_check.check_run(run, expectation or Expectation(data, run.settings))
+        if run.filtered is None or run.parsed_options.filter is None:
+            return weka_check.check_run(run, expectation or Expectation(data, run.parsed_options))
         filtered = run.filtered
         if expectation is None and run.engine == "java":  # the data may not be what the run was given
-            filtered = runs.filtered_in_java(data, run.settings, **self.job)
-        report = weka_check.check_run(run, Expectation(filtered, run.settings))
-        return weka_check.with_filter_remarks(report, data, run.settings.filter)
+            filtered = runs.filtered_in_java(data, run.parsed_options, **self.job)
+        report = weka_check.check_run(run, Expectation(filtered, run.parsed_options))
+        return weka_check.with_filter_remarks(report, data, run.parsed_options.filter)
 
     def _check_live(self, associator: Any) -> CheckReport:
         from wekabridge.weka.java_objects import copy_run, read_instances
 
         settings = parse_options(associator.options, associator.classname)
-        table = table_for_weka(self.data, self.reading, settings).data
+        table = self._table(settings).data
         instances = self.data.jobject if is_live(self.data) else read_instances(arff_bytes(table))
         try:
             plain = copy_run(associator.jobject, instances)
@@ -155,7 +185,7 @@ class Checker:
 
     def _check_text(self, text: str) -> CheckReport:
         paste, settings = self._paste_and_settings(text)
-        table = table_for_weka(self.data, self.reading, settings)
+        table = self._table(settings)
         if settings is None or settings.filter is None or "-weka.filters." in table.data.relation:
             return weka_check.check_paste(paste, Expectation(table.data, settings, table.declared))
         runs.require_harmless_filter(settings.filter)
@@ -170,7 +200,9 @@ class Checker:
         if self.options is not None:
             raise InputError("`options=` are Weka's. For a table of rules give its thresholds, such as `min_support=`.")
         thresholds = {name: self.reading.pop(name) for name in list(self.reading) if name.startswith(_MINING_ARGUMENTS)}
-        with source_of(self.data, self.client, self.partitions, self.reading) as source:
+        reading = {"like": rules if isinstance(rules, Rules) else None} | self.reading
+        with source_of(self.data, self.client, self.partitions, reading) as source:
+            self.provenance = source.provenance
             claim = _claim_of_own_rules(rules) if isinstance(rules, Rules) else claim_of_frame(rules, source.vocabulary)
             if claim.tool == "arules" and thresholds:  # its defaults
                 thresholds = {"max_consequent_size": 1, "max_size": 10} | thresholds
@@ -182,7 +214,7 @@ class Checker:
     def _check_on_cluster(self, claim: Any) -> CheckReport:
         if claim is None or is_live(claim):
             raise InputError("Weka needs all the data in one JVM. On a cluster, give its output with `rules=`.")
-        paste, settings = self._paste_and_settings(claim) if isinstance(claim, str) else (None, claim.settings)
+        paste, settings = self._paste_and_settings(claim) if isinstance(claim, str) else (None, claim.parsed_options)
         if settings is not None and settings.filter is not None:
             raise InputError("Weka's filters do not run on a cluster. Check against the filtered data instead.")
         # Weka takes every label of an ARFF file for an item.
@@ -191,6 +223,7 @@ class Checker:
             reading = {"layout": "table", "id": ()} | reading
         with source_of(self.data, self.client, self.partitions, reading) as source:
             cluster: Any = source
+            self.provenance = source.provenance
             if cluster.header is None:
                 empty = Transactions(Ragged.from_lists([]), source.vocabulary)
                 head = dataset_of_baskets(empty, sparse=False, presence=("f", "t"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -14,10 +15,14 @@ from wekabridge.formats.sources import is_source
 from wekabridge.mining.itemsets import InMemory
 from wekabridge.mining.requests import Source
 from wekabridge.model.dataset import Dataset
+from wekabridge.model.inputs import Data
 from wekabridge.model.itemsets import Itemsets
+from wekabridge.model.results import AnyResult, Result
 from wekabridge.model.rules import Rules
+from wekabridge.model.settings import Provenance
 from wekabridge.model.transactions import Transactions
 from wekabridge.reading.inference.choice import ResultsGivenError
+from wekabridge.reading.likeness import before_opening, likeness_of
 from wekabridge.reading.memory import is_tabular, library_of
 from wekabridge.reading.options import ReadOptions, checked, names_a_table, takes_read_options
 from wekabridge.reading.route import read, read_baskets
@@ -35,7 +40,8 @@ def to_transactions(data: Any, **reading: Unpack[ReadOptions]) -> Transactions:
     >>> to_transactions(orders).to_lists()
     [['milk', 'tea'], ['tea']]
     """
-    return read_baskets(without_java(data), checked(reading))
+    data = without_java(data)
+    return read_baskets(data, reading_of(data, reading))
 
 
 @takes_read_options
@@ -45,7 +51,8 @@ def to_dataset(data: Any, **reading: Unpack[ReadOptions]) -> Dataset:
     >>> to_dataset(to_transactions([["tea"], []])).to_lists()
     [['t'], [None]]
     """
-    data, options = without_java(data), checked(reading)
+    data = without_java(data)
+    options = reading_of(data, reading)
     if isinstance(data, list | tuple | np.ndarray) and "layout" not in options and _is_number_matrix(data):
         data, options = np.reshape(data, (len(data), -1)), {**options, "layout": "table"}
     is_table = is_source(data) or is_tabular(data) or options.get("layout") == "table"
@@ -54,7 +61,7 @@ def to_dataset(data: Any, **reading: Unpack[ReadOptions]) -> Dataset:
 
 
 def emoji_transactions(texts: Any, *, keep: str | Collection[str] | None = None) -> Transactions:
-    """One basket of whole emoji for each text. `keep` is a collection of emoji, or "food-drink".
+    """One basket of whole emoji for each text. `keep` is a collection of emoji, "food-drink" or "food-drink-105".
 
     >>> emoji_transactions(["pizza night 🍕🍺🎉", "no food"], keep="food-drink").to_lists()
     [['🍕', '🍺'], []]
@@ -62,6 +69,23 @@ def emoji_transactions(texts: Any, *, keep: str | Collection[str] | None = None)
     if isinstance(texts, str) and not os.path.exists(texts):
         raise InputError(f"{excerpt(texts)} is not a file. For a single text, pass a list of one.")
     return to_transactions(texts, layout="emoji", keep=keep)
+
+
+def reading_of(data: object, reading: Mapping[str, object]) -> ReadOptions:
+    """The caller's reading options, checked, with those that `like=` adds before the data is opened."""
+    if isinstance(data, Result):
+        raise InputError(f"{type(data).__name__} are results, not data. Give the data that they were mined from.")
+    options = checked(reading)
+    return before_opening(data, options, likeness_of(loaded(options["like"]))) if "like" in options else options
+
+
+def read_like(data: Data, result: Result[Any]) -> Transactions:
+    return to_transactions(data, like=result)
+
+
+def recorded(result: AnyResult, provenance: Provenance) -> AnyResult:
+    """A result as callers get it: it knows how it was made, and can read other data in the same way."""
+    return replace(result, provenance=provenance, reader=read_like)
 
 
 def _is_number_matrix(data: Any) -> bool:
@@ -85,12 +109,13 @@ def without_java(data: Any) -> Any:
     return dataset_from(copy_table(data.jobject))
 
 
-def _loaded(result: Any) -> Any:
+def loaded(result: Any) -> Any:
     if not is_source(result):
         return result
     from wekabridge.reading.saved_results import read_result
 
-    return read_result(result)
+    found = read_result(result)
+    return recorded(found, found.provenance)
 
 
 def baskets_or_itemsets(source: Any, options: ReadOptions) -> Transactions | Itemsets:
@@ -98,13 +123,13 @@ def baskets_or_itemsets(source: Any, options: ReadOptions) -> Transactions | Ite
     try:
         return read_baskets(source, options)
     except ResultsGivenError as error:
-        if options or hasattr(source, "read") or not isinstance(found := _loaded(source), Itemsets):
+        if options or hasattr(source, "read") or not isinstance(found := loaded(source), Itemsets):
             raise error from None
         return found
 
 
 def require_rules(rules: Any) -> Rules:
-    rules = _loaded(rules)
+    rules = loaded(rules)
     rules = getattr(rules, "rules", rules)
     if not isinstance(rules, Rules):
         raise InputError(f"expected Rules, as mine_rules returns; found {type(rules).__name__}.")
@@ -112,7 +137,7 @@ def require_rules(rules: Any) -> Rules:
 
 
 def require_itemsets(itemsets: Any) -> Itemsets:
-    itemsets = _loaded(itemsets)
+    itemsets = loaded(itemsets)
     if not isinstance(itemsets, Itemsets):
         raise InputError(f"expected Itemsets, as mine_itemsets returns; found {type(itemsets).__name__}.")
     return itemsets
@@ -138,7 +163,7 @@ def source_of(data: Any, client: Any, partitions: int | None, reading: Mapping[s
         )
     pieces = partitions if partitions is None else require_whole("partitions", partitions)
     with connected(client) as own:
-        yield _nonempty(OnCluster.of_data(own, data, checked(reading), pieces))
+        yield _nonempty(OnCluster.of_data(own, data, reading_of(data, reading), pieces))
 
 
 def _nonempty(source: Source) -> Source:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Unpack, cast
 
+from wekabridge.api.coercion import reading_of
 from wekabridge.display.words import plural
 from wekabridge.errors import InputError, require_choice
 from wekabridge.formats.arff.format import DatasetTable
@@ -21,7 +22,7 @@ from wekabridge.reading import streaming
 from wekabridge.reading.files import open_content, ways_of
 from wekabridge.reading.inference.choice import Tables, infer
 from wekabridge.reading.one_label import lists_only_presence
-from wekabridge.reading.options import WRITTEN_LAYOUTS, ReadOptions, WrittenLayout, checked, takes_read_options
+from wekabridge.reading.options import WRITTEN_LAYOUTS, ReadOptions, WrittenLayout, takes_read_options
 from wekabridge.reading.route import is_declared_table, read, read_baskets
 from wekabridge.writing.arff_baskets import MOST_DENSE_CELLS, dataset_of_baskets
 from wekabridge.writing.files import save_baskets, save_table
@@ -66,7 +67,7 @@ def convert(
     >>> convert("arff/eight_baskets.csv", folder / "eight.arff").written
     '8 baskets of 5 items as dense ARFF'
     """
-    options, suffix = checked(reading), suffix_of(target)
+    options, suffix = reading_of(source, reading), suffix_of(target)
     if suffix not in (".arff", *WRITERS, *_BASKET_SUFFIXES):
         known = ", ".join((".arff", *WRITERS, *_BASKET_SUFFIXES))
         raise InputError(f"the name must end in one of {known}, which says what to write.", name_of(target))
@@ -81,7 +82,9 @@ def convert(
     if to_layout is not None:
         require_choice("to_layout", to_layout, WRITTEN_LAYOUTS)
     job = _Job(source, target, options, to_layout, sparse)
-    can_stream = not verify and suffix not in (".xlsx", ".parquet") and streaming.is_large_file(source)
+    can_stream = (
+        not verify and "like" not in options and suffix not in (".xlsx", ".parquet") and streaming.is_large_file(source)
+    )
     if can_stream and (streamed := job.streamed()) is not None:
         return streamed
     data = read(source, options, job.tables)

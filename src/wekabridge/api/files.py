@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
-from wekabridge.api.coercion import to_dataset, to_transactions
+from wekabridge.api.coercion import loaded, to_dataset, to_transactions
 from wekabridge.errors import InputError, listing, require_choice, warn
 from wekabridge.formats import registry
 from wekabridge.formats.arff.reading import parse_arff
@@ -161,9 +161,7 @@ def read_results(source: Source) -> Itemsets | Rules:
     >>> read_results(io.StringIO("itemsets,count,baskets\\n[7],1,2\\n"))[0]
     Itemset(items=frozenset({7}), count=1, support=0.5)
     """
-    from wekabridge.reading.saved_results import read_result
-
-    return read_result(source)
+    return cast(Itemsets | Rules, loaded(required_source(source)))
 
 
 def read_categories(source: Source, **reading: Unpack[FormatOptions]) -> dict[str, str]:

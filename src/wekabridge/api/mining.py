@@ -8,20 +8,29 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from wekabridge.api.coercion import baskets_or_itemsets, require_itemsets, source_of, to_transactions
+from wekabridge.api.coercion import (
+    baskets_or_itemsets,
+    reading_of,
+    recorded,
+    require_itemsets,
+    source_of,
+    to_transactions,
+)
 from wekabridge.api.options import RuleOptions
-from wekabridge.errors import InputError, require_whole
+from wekabridge.arrays.ragged import Ragged
+from wekabridge.errors import InputError, require_whole, warn
 from wekabridge.formats.sources import is_source
 from wekabridge.mining import itemsets as itemset_mining
 from wekabridge.mining import rules as rule_mining
-from wekabridge.mining.apriori import AprioriSteps, run_apriori
-from wekabridge.mining.requests import DEFAULT_LIMIT, Request, Source
+from wekabridge.mining.apriori import AprioriSteps, Method, Sets, plain_sets, run_apriori
+from wekabridge.mining.requests import DEFAULT_LIMIT, Kind, Request, Source
 from wekabridge.mining.top import most_frequent
 from wekabridge.model.itemsets import Itemsets
+from wekabridge.model.matching import matched
 from wekabridge.model.rules import Rules
 from wekabridge.model.thresholds import Bounds, least_count
 from wekabridge.model.transactions import Transactions
-from wekabridge.model.vocabulary import Item, Items, Vocabulary
+from wekabridge.model.vocabulary import Item, Items, Vocabulary, as_items
 from wekabridge.reading.options import ReadOptions, checked, takes_read_options
 from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import using_threads
@@ -43,7 +52,7 @@ def mine_itemsets(
     *,
     min_support: float | None = None,
     min_count: int | None = None,
-    kind: str = "frequent",
+    kind: Kind = "frequent",
     min_size: int = 1,
     max_size: int | None = None,
     top: int | None = None,
@@ -81,7 +90,9 @@ def mine_itemsets(
             found = itemset_mining.mine(source, request)
         else:
             found = itemset_mining.mine_top(source, request, top, has_threshold=count is not None)
-        return itemset_mining.explain_if_empty(found, source, request)
+        thresholds = {"min_support": min_support, "min_count": count, "kind": kind, "top": top}
+        thresholds |= {"min_size": min_size, "max_size": max_size}
+        return recorded(itemset_mining.explain_if_empty(found, source, request), source.provenance.mined(thresholds))
 
 
 @takes_read_options
@@ -129,9 +140,9 @@ def mine_rules(
     support  confidence    lift  count  rule
      0.3750      0.6000  1.2000      3  c => j
     """
-    given: dict[str, Any] = dict(options)
-    thresholds = {name: given.pop(name) for name in options if name.startswith(("min_", "max_"))}
-    reading = checked(given)
+    rest: dict[str, Any] = dict(options)
+    thresholds = {name: rest.pop(name) for name in options if name.startswith(("min_", "max_"))}
+    reading = checked(rest)
     if min_confidence is None:
         of_interest = any(value is not None and name != "max_support" for name, value in thresholds.items())
         min_confidence = 0 if of_interest else DEFAULT_CONFIDENCE
@@ -145,10 +156,19 @@ def mine_rules(
         "in_antecedent": in_antecedent, "in_consequent": in_consequent,
         "not_in_antecedent": not_in_antecedent, "not_in_consequent": not_in_consequent,
     }  # fmt: skip
+    items = {name: [] if own is None else as_items(own) for name, own in items.items()}
     request = Request(1, "frequent", min_size, max_size, limit)
+    asked = {
+        "min_support": min_support, "min_count": min_count, "min_confidence": min_confidence, **thresholds, "top": top,
+        "min_size": None if min_size == 2 else min_size, "max_size": max_size,
+        "min_antecedent_size": None if min_antecedent_size == 1 else min_antecedent_size,
+        "max_antecedent_size": max_antecedent_size,
+        "min_consequent_size": None if min_consequent_size == 1 else min_consequent_size,
+        "max_consequent_size": max_consequent_size,
+    } | {name: own or None for name, own in items.items()}  # fmt: skip
     if client is None and itemsets is None and is_source(data):
         with using_threads(threads):
-            data, reading = baskets_or_itemsets(data, reading), {}
+            data, reading = baskets_or_itemsets(data, reading_of(data, reading)), {}
     if isinstance(data, Itemsets):
         unusable = {**reading, "client": client, "partitions": partitions, "itemsets": itemsets}
         for name in (name for name, value in unusable.items() if value is not None):
@@ -161,13 +181,17 @@ def mine_rules(
         if itemsets is not None and data is None:
             own = None if itemsets.source is None else itemset_mining.InMemory(itemsets.source)
             request = replace(request, min_count=least_count(itemsets.n, min_support, min_count) or 1)
-            return _split(itemsets, request, _with_items(shape, items, itemsets.vocabulary), own, top)
-        with source_of(data, client, partitions, reading) as source:
+            rules = _split(itemsets, request, _with_items(shape, items, itemsets.vocabulary), own, top)
+            return recorded(rules, itemsets.provenance.then("mine_rules", **asked))
+        with source_of(data, client, partitions, {"like": itemsets} | dict(reading)) as source:
             request = replace(request, min_count=least_count(source.n, min_support, min_count) or 1)
             shape = _with_items(shape, items, source.vocabulary)
             if itemsets is not None:
-                return _split(_recounted(itemsets, source), request, shape, source, top)
-            return _mined_rules(source, request, shape, top)
+                rules = _split(_recounted(itemsets, source), request, shape, source, top)
+                asked["itemsets"] = itemsets.provenance.thresholds
+            else:
+                rules = _mined_rules(source, request, shape, top)
+            return recorded(rules, source.provenance.mined(asked))
 
 
 def _mined_rules(source: Source, request: Request, shape: rule_mining.Shape, top: int | None) -> Rules:
@@ -186,7 +210,7 @@ def _size_range(side: str, least: int, most: int | None) -> tuple[int, int]:
 
 
 def _with_items(shape: rule_mining.Shape, items: dict[str, Items], vocabulary: Vocabulary) -> rule_mining.Shape:
-    ids: dict[str, Any] = {name: vocabulary.require(() if own is None else own, name) for name, own in items.items()}
+    ids: dict[str, Any] = {name: vocabulary.require(own, name) for name, own in items.items()}
     return replace(shape, **ids)
 
 
@@ -201,11 +225,18 @@ def _split(
 
 def _recounted(itemsets: Itemsets, source: Source) -> Itemsets:
     """Those of the itemsets whose items the source has, in its vocabulary and with its counts."""
-    ids = itemsets.vocabulary.ids_in(source.vocabulary)
+    ids = _ids_in(source, itemsets.sets, itemsets.vocabulary)
     sets = itemsets.sets.take(np.flatnonzero(itemsets.sets.row_sums(ids < 0) == 0)).as_sets(ids)
     return Itemsets(
         sets=sets, counts=source.count(sets), n=source.n, vocabulary=source.vocabulary, source=source.baskets
     )
+
+
+def _ids_in(source: Source, sets: Ragged, vocabulary: Vocabulary) -> Array:
+    ids, lacking = matched(vocabulary, sets.value_counts(len(vocabulary)) > 0, source.vocabulary)
+    if lacking:
+        warn(lacking)
+    return ids
 
 
 @takes_read_options
@@ -218,26 +249,26 @@ def count_itemsets(
     partitions: int | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Array:
-    """How many baskets hold each itemset, in the order given. An unknown item is in no basket.
+    """How many baskets hold each itemset, in the order given. An unknown item is in no basket, and gets a warning.
 
-    >>> count_itemsets("arff/eight_baskets.csv", [{"m", "b"}, {"m", "b", "c"}, {"x"}]).tolist()
-    [4, 2, 0]
+    >>> count_itemsets("arff/eight_baskets.csv", [{"m", "b"}, {"m", "b", "c"}]).tolist()
+    [4, 2]
     """
     if isinstance(itemsets, Itemsets) or is_source(itemsets):
-        given = require_itemsets(itemsets)
-        sets, vocabulary = given.sets, given.vocabulary
+        reading.setdefault("like", found := require_itemsets(itemsets))
+        sets, vocabulary = found.sets, found.vocabulary
     else:
         asked = Transactions.from_lists(itemsets)
         sets, vocabulary = asked.rows, asked.vocabulary
     with using_threads(threads), source_of(data, client, partitions, reading) as source:
-        ids = vocabulary.ids_in(source.vocabulary)
+        ids = _ids_in(source, sets, vocabulary)
         return np.where(sets.row_sums(ids < 0) > 0, 0, source.count(sets.as_sets(ids)))
 
 
 @takes_read_options
 def scan_candidates(
     data: Any,
-    candidates: Iterable[Collection[Item]],
+    candidates: Sets,
     *,
     min_support: float | None = None,
     min_count: int | None = None,
@@ -249,9 +280,11 @@ def scan_candidates(
     {frozenset({'a'}): 2}
     """
     _require_threshold(min_support, min_count)
-    baskets, sets = to_transactions(data, **reading), list(candidates)
+    if isinstance(candidates, Itemsets):
+        reading.setdefault("like", candidates)
+    baskets, sets = to_transactions(data, **reading), plain_sets(candidates)
     least, counts = least_count(len(baskets), min_support, min_count), count_itemsets(baskets, sets).tolist()
-    return {frozenset(each): count for each, count in zip(sets, counts, strict=True) if count >= least}
+    return {each: count for each, count in zip(sets, counts, strict=True) if count >= least}
 
 
 @takes_read_options
@@ -261,7 +294,7 @@ def apriori_steps(
     min_support: float | None = None,
     min_count: int | None = None,
     max_size: int | None = None,
-    method: str = "join",
+    method: Method = "join",
     **reading: Unpack[ReadOptions],
 ) -> AprioriSteps:
     """Apriori level by level: `.levels` has the candidates, those pruned and why, the counts and the survivors.
@@ -281,4 +314,6 @@ def apriori_steps(
     _require_threshold(min_support, min_count)
     baskets = to_transactions(data, **reading)
     longest = max_size if max_size is None else require_whole("max_size", max_size)
-    return run_apriori(baskets, least_count(len(baskets), min_support, min_count) or 1, method, longest)
+    steps = run_apriori(baskets, least_count(len(baskets), min_support, min_count) or 1, method, longest)
+    thresholds = {"min_support": min_support, "min_count": steps.min_count, "max_size": max_size}
+    return replace(steps, itemsets=recorded(steps.itemsets, baskets.provenance.mined(thresholds)))

@@ -6,7 +6,7 @@ The heavy imports are inside the functions, after the worker has been started: t
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack, get_args
 
 from wekabridge.api.options import CheckOptions
 from wekabridge.errors import WekaError, require_choice
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from wekabridge.verify.read_back import ReadBack
     from wekabridge.weka.runs import WekaRun
 
-ENGINES = ("java", "native")
+Engine = Literal["java", "native"]
 
 
 @takes_read_options
@@ -28,7 +28,7 @@ def run_weka(
     options: str | Sequence[str] = "",
     *,
     algorithm: str = APRIORI,
-    engine: str = "java",
+    engine: Engine = "java",
     presence_only: bool = True,
     heap: str | None = None,
     timeout: float | None = None,
@@ -49,17 +49,17 @@ def run_weka(
     >>> run.options, len(run.rules)
     ('-N 1 -Z', 1)
     """
-    require_choice("engine", engine, ENGINES)
+    require_choice("engine", engine, get_args(Engine))
     settings = parse_options(options, algorithm)
     if engine == "java":
         worker.ensure_started(heap)
-    from wekabridge.api.claims import prepare_run
+    from wekabridge.api.claims import prepare_run, recorded_run
     from wekabridge.weka import runs
 
     table, settings = prepare_run(data, reading, settings, presence_only)
     if engine == "native":
-        return runs.run_natively(table.data, settings)
-    return runs.run_in_java(table.data, settings, table.text, heap=heap, timeout=timeout)
+        return recorded_run(runs.run_natively(table.data, settings), table)
+    return recorded_run(runs.run_in_java(table.data, settings, table.text, heap=heap, timeout=timeout), table)
 
 
 @takes_read_options

@@ -102,7 +102,7 @@ def encode_arrow_lists(lists: Any) -> Encoded:
     sizes = [np.zeros(0, np.int64), *(chunk.value_lengths().fill_null(0).to_numpy() for chunk in chunks)]
     codes = [np.zeros(0, np.int32), *(chunk.indices.to_numpy() for chunk in encoded)]
     names = encoded[-1].dictionary.to_pylist() if encoded else []
-    return Ragged(offsets(np.concatenate(sizes)), np.concatenate(codes)), [None if _is_missing(x) else x for x in names]
+    return Ragged(offsets(np.concatenate(sizes)), np.concatenate(codes)), [None if is_missing(x) else x for x in names]
 
 
 class _Codes(dict[Hashable, int]):
@@ -118,9 +118,9 @@ def _encode_objects(rows: Sequence[Sequence[Hashable]], indptr: Array) -> Encode
     except TypeError as error:
         raise InputError(f"items must be texts, numbers or other hashable values ({error}).") from None
     names = [item.item() if isinstance(item, np.generic) else item for item in codes]
-    return Ragged(indptr, flat), [None if _is_missing(name) else name for name in names]
+    return Ragged(indptr, flat), [None if is_missing(name) else name for name in names]
 
 
-def _is_missing(item: Hashable) -> bool:
+def is_missing(item: Hashable) -> bool:
     # pandas' NA compares to neither True nor False, and NaN is unequal to itself.
     return (item == item) is not True

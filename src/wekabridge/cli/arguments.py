@@ -8,8 +8,8 @@ from typing import Any
 import wekabridge
 
 READING = (
-    "layout", "id", "item", "ignore", "quantity", "nominal", "bins", "keep", "lowercase", "fold_width", "weights",
-    "separator", "item_separator", "header", "skip_rows", "sheet", "encoding",
+    "like", "layout", "id", "item", "ignore", "quantity", "nominal", "bins", "keep", "lowercase", "fold_width",
+    "weights", "separator", "item_separator", "header", "skip_rows", "sheet", "encoding",
 )  # fmt: skip
 RULE_LIMITS = (
     "min_support", "min_count", "min_confidence", "min_lift", "min_leverage", "min_conviction", "min_size", "max_size",
@@ -31,6 +31,7 @@ def _bound(text: str) -> tuple[str, float]:
 
 def _add_reading(parser: _Parser) -> None:
     add = parser.add_argument_group("reading the data (worked out from the file where that is evident)").add_argument
+    add("--like", metavar="RESULTS", help="read it as the data of these saved results was read, bins included")
     add("--layout", choices=("basket", "long", "onehot", "table", "emoji", "words", "sentences"))
     for flag, text in (
         ("--id", "the column of basket ids"), ("--item", "the column of items or texts"),
@@ -44,7 +45,7 @@ def _add_reading(parser: _Parser) -> None:
         metavar="[COLUMN=]BINS",
         help="cut numbers: 3 (equal width), count:3, or edges 0,18,65",
     )
-    add("--keep", metavar="EMOJI", help="the emoji to keep, or food-drink")
+    add("--keep", metavar="EMOJI", help="the emoji to keep, food-drink or food-drink-105")
     add("--lowercase", action="store_true", default=None, help="make Milk and milk one item")
     add("--fold-width", action="store_true", default=None, help="make full-width letters and digits ordinary ones")
     add("--weights", choices=("repeat", "ignore"), help="what to do with row weights")
@@ -141,8 +142,8 @@ def _add_rule_selection(parser: _Parser) -> None:
         metavar="ALPHA",
         help="keep significant rules (default: 0.05)",
     )
-    add("--test", choices=("fisher", "chi_squared"), default="fisher")
-    add("--correction", choices=("search", "bonferroni", "holm", "bh", "none"), default="search")
+    add("--test", choices=("fisher", "chi_squared"), help="default: fisher")
+    add("--correction", choices=("search", "bonferroni", "holm", "bh", "none"), help="default: search")
     add("--categories", metavar="FILE", help="roll items up first, by a table of item and category")
     add("--recount", metavar="DATA", help="count the rules on other data too, side by side")
     _add_machine(parser)

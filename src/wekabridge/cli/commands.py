@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import sys
 from argparse import Namespace
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import wekabridge as wb
 from wekabridge.cli import output
@@ -16,8 +16,10 @@ from wekabridge.cli.output import as_flags, contents, say
 from wekabridge.errors import InputError
 from wekabridge.formats.same_files import require_different
 
+if TYPE_CHECKING:
+    from wekabridge.api.selection import Selection
+
 DISCREPANCY = 1
-REPORTED_RULES = 1000
 _WEKA = ("options", "algorithm", "presence_only", "heap", "timeout")
 
 
@@ -36,7 +38,7 @@ def _reading(given: Namespace) -> dict[str, Any]:
 
 
 def _data(given: Namespace) -> Any:
-    for name in ("data", "rules", "recount", "categories"):
+    for name in ("data", "rules", "recount", "categories", "like"):
         require_different(getattr(given, name, None), getattr(given, "output", None))
     return sys.stdin.buffer if given.data == "-" else given.data
 
@@ -48,29 +50,19 @@ def _cluster(given: Namespace) -> dict[str, Any]:
     return dict(zip(["client"], clients.values(), strict=False)) | _picked(given, "partitions")
 
 
-def _baskets(given: Namespace, source: Any = None) -> wb.Transactions:
-    baskets = wb.read_transactions(source or _data(given), **_reading(given))
-    _say_read(source or given.data, baskets)
+def _baskets(given: Namespace) -> wb.Transactions:
+    baskets = wb.read_transactions(_data(given), **_reading(given))
+    _say_read(given.data, baskets)
     return baskets
 
 
-def _say_read(name: str, data: wb.Transactions | wb.Itemsets) -> None:
+def _say_read(source: object, data: wb.Transactions | wb.Itemsets) -> None:
     how = data.reading if isinstance(data, wb.Transactions) else "saved results"
-    say(f"Read {name} as {how}: {contents(data)}")
+    say(f"Read {source if isinstance(source, str) else '-'} as {how}: {contents(data)}")
 
 
-def _mining_input(given: Namespace) -> tuple[Any, dict[str, Any]]:
-    machine = _cluster(given) | _picked(given, "threads", "limit")
-    if "client" in machine:
-        return _data(given), machine | _reading(given)
-    if given.command == "itemsets" or given.categories:
-        return _baskets(given), machine
-    from wekabridge.api.coercion import baskets_or_itemsets
-    from wekabridge.reading.options import checked
-
-    data = baskets_or_itemsets(_data(given), checked(_reading(given)))
-    _say_read(given.data, data)
-    return data, machine
+def _machine(given: Namespace) -> dict[str, Any]:
+    return _cluster(given) | _picked(given, "threads", "limit")
 
 
 def _rule_limits(given: Namespace) -> dict[str, Any]:
@@ -120,7 +112,7 @@ def weka(given: Namespace) -> None:
     if output.wants_text(given):
         output.write_text(run.text + "\n" * (not run.text.endswith("\n")), given.output)
     else:
-        output.emit_result(given, run.rules, "")
+        output.emit_result(given, run.rules, None)
     output.say_notes(run.notes)
 
 
@@ -143,7 +135,8 @@ def itemsets(given: Namespace) -> None:
             )
         print(wb.apriori_steps(_baskets(given), **thresholds).to_text(output.shown_rows(given)))
         return
-    data, options = _mining_input(given)
+    options = _machine(given)
+    data, options = (_data(given), options | _reading(given)) if "client" in options else (_baskets(given), options)
     found = wb.mine_itemsets(data, **thresholds, **_picked(given, "min_size", "kind", "top"), **options)
     if output.wants_text(given):
         from wekabridge.formats.results import plain_text
@@ -154,49 +147,35 @@ def itemsets(given: Namespace) -> None:
         output.emit_result(given, found, "support")
 
 
-def _selected_rules(given: Namespace, default_top: int | None = None) -> wb.Rules:
-    (data, options), limits = _mining_input(given), _rule_limits(given)
-    categories = given.categories and wb.read_categories(given.categories)
-    if categories:
-        if "client" in options:
-            raise InputError("`categories=` works in memory, not on a cluster.")
-        data = data.roll_up(categories)
-    prunes = given.non_redundant or given.min_improvement is not None
-    has_support = "min_support" in limits or "min_count" in limits
-    ranks_later = has_support and (given.sort or prunes or given.significant is not None)
-    top = None if ranks_later else given.top or (None if has_support else default_top)
-    if top is not None and top == default_top and limits.keys().isdisjoint(("min_confidence", "min_lift")):
-        limits |= {"min_confidence": 0.25, "min_lift": 1.2}
-        say(f"No thresholds given: taking the {top:,} most frequent rules with confidence 0.25 and lift 1.2 or more.")
-    rules = wb.mine_rules(data, top=top, **limits, **options)
-    notes = rules.notes
-    if prunes:
-        rules = rules.without_redundant(given.min_improvement or 0)
-    if given.recount is not None:
-        other = _baskets(given, given.recount)
-        rules = rules.recount(other.roll_up(categories) if categories else other)
-    if given.significant is not None:
-        rules = rules.significant(given.significant, test=given.test, correction=given.correction)
-    if given.sort or given.top:
-        rules = rules.top(given.top or max(len(rules), 1), given.sort or "support")
-    output.say_notes(notes if notes != rules.notes else ())
-    return rules
+def _selection(given: Namespace) -> Selection:
+    from wekabridge.api.selection import Selection
+
+    return Selection(**_picked(given, *(field.name for field in fields(Selection))))
 
 
 def rules(given: Namespace) -> None:
-    found = _selected_rules(given)
+    from wekabridge.api.selection import selected_rules
+
+    selection = _selection(given)
+    found = selected_rules(_data(given), _reading(given), _rule_limits(given) | _machine(given), selection, _say_read)
     if given.recommend:
         found.vocabulary.require(given.recommend, "recommend")
-        output.emit_frame(given, found.recommend(given.recommend, by=given.sort or "confidence").drop(columns="basket"))
+        suggested = found.recommend(given.recommend, **{"by": given.sort} if given.sort else {})
+        output.emit_frame(given, suggested.drop(columns="basket"))
     elif _is_html(given):
         _write_report(given, found)
     else:
         measures = list(dict.fromkeys([*given.measure, *([given.sort] if given.sort else [])]))
-        output.emit_result(given, found, "" if given.sort or given.top else "lift", measures)
+        output.emit_result(given, found, selection.shown_order, measures)
 
 
 def report(given: Namespace) -> None:
-    _write_report(given, _selected_rules(given, REPORTED_RULES))
+    from wekabridge.api.selection import selected_rules, with_report_defaults
+
+    selection = _selection(given)
+    limits, chosen = with_report_defaults(_rule_limits(given) | _machine(given), selection)
+    output.say_notes([chosen] if chosen else [])
+    _write_report(given, selected_rules(_data(given), _reading(given), limits, selection, _say_read))
 
 
 def _write_report(given: Namespace, found: wb.Rules) -> None:

@@ -94,7 +94,7 @@ def emit_table(given: Namespace, table: Callable[[], Any], for_people: Callable[
     write_records(table(), getattr(given, "output", None) or sys.stdout, f".{given.format}")
 
 
-def emit_result(given: Namespace, result: Any, order: str, measures: Sequence[str] = ()) -> None:
+def emit_result(given: Namespace, result: Any, order: str | None, measures: Sequence[str] = ()) -> None:
     from wekabridge import write_results
     from wekabridge.formats.results import result_table
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import math
 from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
@@ -20,6 +21,19 @@ WIDEST_PADDING = 40  # one long cell does not widen every line
 
 def number_text(value: float) -> str:
     return f"{value:.2g}" if 0 < abs(value) < 1e-4 else f"{value:.4f}"
+
+
+def probability_texts(logarithms: Array) -> Array:
+    """From logarithms to base 10, so that a value below the least float is not shown as 0."""
+
+    def spell(logarithm: float) -> str:
+        if not -math.inf < logarithm < -300:
+            return number_text(10 ** min(logarithm, 0))
+        digits, _, carried = f"{10 ** (logarithm % 1):.1e}".partition("e")
+        return f"{digits}e{math.floor(logarithm) + int(carried)}"
+
+    distinct, place = np.unique(logarithms, return_inverse=True)
+    return np.array(list(map(spell, distinct.tolist())), str)[place]
 
 
 def distinct_cells(cells: Array | Texts) -> tuple[list[str], Array]:

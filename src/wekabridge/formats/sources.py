@@ -46,6 +46,11 @@ def _file_name(source: Source) -> PurePath:
     return PurePath(name[:-3] if name.lower().endswith(".gz") else name)
 
 
+def file_name_of(source: Source) -> str | None:
+    is_named = isinstance(source, str | os.PathLike) or isinstance(getattr(source, "name", None), str)
+    return PurePath(urlsplit(name_of(source)).path if is_url(source) else name_of(source)).name if is_named else None
+
+
 def suffix_of(source: Source) -> str:
     """The lower-case extension, under any `.gz`."""
     return _file_name(source).suffix.lower()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, groupby
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -13,22 +14,33 @@ from wekabridge.display.words import plural, printable
 from wekabridge.errors import InputError, LimitError, require_choice
 from wekabridge.mining.requests import fixed_order
 from wekabridge.model.itemsets import Itemsets
+from wekabridge.model.results import Result
 from wekabridge.model.transactions import Transactions, count_in
 from wekabridge.model.vocabulary import Item
 
-METHODS = ("join", "extend")
+Method = Literal["join", "extend"]
+METHODS = get_args(Method)
 MAX_CANDIDATES = 2_000_000
 SHOWN_CANDIDATES = 40
 ItemSet = frozenset[Item]
+Sets = Itemsets | Iterable[Collection[Item]]
 
 
-def _sorted_rows(sets: Iterable[Iterable[Item]]) -> tuple[list[tuple[int, ...]], tuple[Item, ...]]:
+def plain_sets(sets: Sets) -> list[ItemSet]:
+    if isinstance(sets, Itemsets):
+        return [itemset.items for itemset in sets]
+    if isinstance(sets, Result | str) or not isinstance(sets, Iterable):
+        raise InputError(f"expected Itemsets, or a list of sets of items; found {type(sets).__name__}.")
+    return list(map(frozenset, Transactions.from_lists(list(sets))))
+
+
+def _sorted_rows(sets: Sets) -> tuple[list[tuple[int, ...]], tuple[Item, ...]]:
     """The sets as ascending positions among their items, in lexicographic order."""
-    baskets = Transactions.from_lists(list(sets))
+    baskets = Transactions.from_lists(plain_sets(sets))
     return sorted(set(map(tuple, baskets.rows.to_lists(np.arange(len(baskets.items)))))), baskets.items
 
 
-def generate_candidates(frequent: Iterable[Collection[Item]], *, method: str = "join") -> set[ItemSet]:
+def generate_candidates(frequent: Sets, *, method: Method = "join") -> set[ItemSet]:
     """The (k+1)-candidates of frequent k-itemsets.
 
     `join` merges two sets that share their first k-1 items. `extend` adds to each set every item seen in any.
@@ -61,14 +73,14 @@ def _infrequent_subset(candidate: Sequence[Item], frequent: Collection[ItemSet])
     return next((subset for subset in subsets if subset not in frequent), None)
 
 
-def prune_candidates(candidates: Iterable[Collection[Item]], frequent: Iterable[Collection[Item]]) -> set[ItemSet]:
+def prune_candidates(candidates: Sets, frequent: Sets) -> set[ItemSet]:
     """The candidates all of whose subsets of one item fewer are frequent.
 
     >>> prune_candidates([{"a", "b", "c"}], [{"a", "b"}, {"a", "c"}])
     set()
     """
-    known = set(map(frozenset, frequent))
-    return {frozenset(each) for each in candidates if _infrequent_subset(list(each), known) is None}
+    known = set(plain_sets(frequent))
+    return {each for each in plain_sets(candidates) if _infrequent_subset(list(each), known) is None}
 
 
 @dataclass(frozen=True)
@@ -113,7 +125,7 @@ class AprioriSteps:
         return self.to_text(SHOWN_CANDIDATES)
 
 
-def run_apriori(baskets: Transactions, min_count: int, method: str, max_size: int | None) -> AprioriSteps:
+def run_apriori(baskets: Transactions, min_count: int, method: Method, max_size: int | None) -> AprioriSteps:
     require_choice("method", method, METHODS)
     find, levels = baskets.vocabulary.find, list[Level]()
     candidates = {frozenset([item]) for item in baskets.items}

@@ -13,6 +13,7 @@ from wekabridge.mining.requests import Request, Source
 from wekabridge.mining.search import search
 from wekabridge.mining.top import most_frequent
 from wekabridge.model.itemsets import Itemsets
+from wekabridge.model.settings import Provenance
 from wekabridge.model.transactions import Transactions, count_in
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.runtime.kernels import Array
@@ -33,6 +34,10 @@ class InMemory:
     @property
     def frequencies(self) -> Array:
         return self.baskets.frequencies
+
+    @property
+    def provenance(self) -> Provenance:
+        return self.baskets.provenance
 
     def search(self, request: Request) -> tuple[Ragged, Array]:
         return search(self.baskets.rows, self.frequencies, request)

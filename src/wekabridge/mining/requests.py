@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import threading
 from dataclasses import dataclass
-from typing import NoReturn, Protocol
+from typing import Literal, NoReturn, Protocol, get_args
 
 import numpy as np
 
 from wekabridge.arrays.ordering import last_item_first_keys, order_by
 from wekabridge.arrays.ragged import Ragged, inverse
 from wekabridge.errors import InputError, LimitError, require_choice, require_whole
+from wekabridge.model.settings import Provenance
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.runtime.kernels import Array
 
-KINDS = ("frequent", "closed", "maximal")
+Kind = Literal["frequent", "closed", "maximal"]
+KINDS = get_args(Kind)
 DEFAULT_LIMIT = 50_000_000
 _BYTES_WORTH_CHECKING = 1 << 28
 
@@ -46,6 +48,8 @@ class Source(Protocol):
     def vocabulary(self) -> Vocabulary: ...
     @property
     def frequencies(self) -> Array: ...
+    @property
+    def provenance(self) -> Provenance: ...
     @property
     def baskets(self) -> Transactions | None: ...
     def search(self, request: Request) -> tuple[Ragged, Array]: ...

@@ -114,6 +114,8 @@ def rules_from(itemsets: Itemsets, request: Request, shape: Shape, count: Callab
         n=itemsets.n,
         vocabulary=itemsets.vocabulary,
         source=itemsets.source,
+        searched_items=itemsets.searched_items,
+        knows_all_items=itemsets.knows_all_items,
         **fields,
     )
 

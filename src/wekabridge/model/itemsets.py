@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +13,7 @@ from wekabridge.arrays.set_index import distinct_rows
 from wekabridge.display.tables import Columns
 from wekabridge.display.words import plural
 from wekabridge.errors import require_choice
+from wekabridge.model.categories import Categories
 from wekabridge.model.results import Result, counted_on, frozensets
 from wekabridge.model.thresholds import least_count
 from wekabridge.model.transactions import Transactions, count_in
@@ -48,7 +49,6 @@ class Itemsets(Result[Itemset]):
     sets: Ragged  # item ids, in any order within a row
     kind: str = "frequent"
 
-    _INTERNAL = frozenset({"sets", "vocabulary", "source"})
     _COMPARED = ("support",)
 
     def _measure(self, name: str) -> Array:
@@ -71,14 +71,17 @@ class Itemsets(Result[Itemset]):
         kept = self._holding(self.sets, containing=containing, without=without)
         kept &= self._within_sizes(min_size, max_size)
         kept &= self.counts >= (least_count(self.n, min_support, min_count) or 0)
-        return self._take(np.flatnonzero(kept))
+        return self._kept(
+            np.flatnonzero(kept), "filter", containing=containing, without=without,
+            min_size=min_size, max_size=max_size, min_support=min_support, min_count=min_count,
+        )  # fmt: skip
 
-    def roll_up(self, categories: Mapping[Any, Item]) -> Itemsets:
+    def roll_up(self, categories: Categories) -> Itemsets:
         """The distinct itemsets that result from replacing items by categories, recounted."""
-        rolled, category_of = self._rolled_source(categories)
+        itemsets, rolled, category_of = self._rolled(categories)
         sets = self.sets.as_sets(category_of)
         sets = sets.take(np.sort(distinct_rows(sets)[0]))
-        return counted_on(replace(self, sets=sets, vocabulary=rolled.vocabulary, kind="given"), rolled)
+        return counted_on(replace(itemsets, sets=sets, kind="given"), rolled)
 
     def to_pandas(self) -> pd.DataFrame:
         """Columns `support`, `itemsets` (frozensets) and `count`, as mlxtend names them."""
@@ -96,6 +99,15 @@ class Itemsets(Result[Itemset]):
         first = self[:rows]
         numbers = {"support": first.measure("support"), "count": first.counts, **first.annotations}
         return numbers | {"itemset": set_texts(first.sets, self.vocabulary)}
+
+    def _used_items(self) -> Array:
+        return self.sets.value_counts(len(self.vocabulary)) > 0
+
+    def _set_columns(self) -> dict[str, Ragged]:
+        return {"itemsets": self.sets}
+
+    def _count_columns(self) -> Sequence[Array]:
+        return [self.counts]
 
     def _taken(self, rows: Array) -> dict[str, Any]:
         return {"sets": self.sets.take(rows)}

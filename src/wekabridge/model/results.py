@@ -2,21 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Generic, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast, overload
 
 import numpy as np
 
 from wekabridge.arrays.ragged import Ragged
-from wekabridge.errors import InputError, require_whole
+from wekabridge.errors import InputError, listing, nearest_hint, require_whole, warn
+from wekabridge.model.categories import Categories, as_setting, category_pairs
+from wekabridge.model.inputs import Data
+from wekabridge.model.matching import matched, united
 from wekabridge.model.previewed import Picked, Previewed, row_numbers
-from wekabridge.model.transactions import Transactions, in_terms_of, roll_up
-from wekabridge.model.vocabulary import Item, Items, Vocabulary
+from wekabridge.model.settings import Provenance, Settings
+from wekabridge.model.transactions import Transactions, in_terms_of, rolled_like, rolled_up
+from wekabridge.model.vocabulary import Items, Vocabulary, as_items, same_sets
 from wekabridge.runtime.garbage import collection_paused
 from wekabridge.runtime.kernels import Array
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 Record = TypeVar("Record")
+
+
+MOST_ROWS_SHOWN = 1000
+LOGARITHM = "log10_"  # starts the annotation that holds the logarithm of another
+
+
+def _only_transactions(data: Data, like: Result[Any]) -> Transactions:
+    if not isinstance(data, Transactions):
+        raise InputError("expected Transactions: use to_transactions(data, like=result).")
+    return rolled_like(data, like.provenance, like.vocabulary)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -27,8 +44,17 @@ class Result(Previewed, Generic[Record]):
     annotations: Mapping[str, Array] = field(default_factory=dict)  # further columns, such as p-values
     source: Transactions | None = None  # the baskets that were counted, while they are at hand
     notes: tuple[str, ...] = ()
-    searched_items: int = 0  # of a loaded result, whose vocabulary has only the items that it names
+    provenance: Provenance = field(default_factory=Provenance)
+    # How many items the search had, where the vocabulary does not say; 0 if that is not known.
+    searched_items: int | None = None
+    knows_all_items: bool = True  # a loaded result has only those that it names
+    # The model is below the readers, so whoever makes a result hands it the one that reads data `like=` it.
+    reader: Callable[[Data, Result[Any]], Transactions] = _only_transactions
 
+    _INTERNAL = frozenset(
+        "counts vocabulary source provenance searched_items knows_all_items reader sets sides "  # noqa: SIM905
+        "antecedents consequents antecedent_counts consequent_counts".split()
+    )
     _COMPARED: ClassVar[tuple[str, ...]]
 
     def __len__(self) -> int:
@@ -36,18 +62,53 @@ class Result(Previewed, Generic[Record]):
 
     def __iter__(self) -> Iterator[Record]:
         for start in range(0, len(self), 10_000):
-            yield from self[start : start + 10_000]._records()
+            yield from self._take(np.arange(start, min(start + 10_000, len(self))))._records()
 
     @overload
     def __getitem__(self, key: int) -> Record: ...
     @overload
+    def __getitem__(self, key: str) -> pd.Series: ...  # type: ignore[overload-overlap,unused-ignore]
+    @overload
     def __getitem__(self, key: Picked) -> Self: ...
 
-    def __getitem__(self, key: int | Picked) -> Record | Self:
-        """One record, or the same type for a slice, positions or a mask."""
+    def __getitem__(self, key: int | str | Picked) -> Record | pd.Series | Self:
+        """One record; a column by its name; or the same type for a slice, positions or a mask."""
         if isinstance(key, int | np.integer):
             return self._take(np.array([range(len(self))[key]]))._records()[0]
-        return self._take(row_numbers(key, len(self)))
+        if isinstance(key, str):
+            import pandas as pd
+
+            return pd.Series(self._column(key), name=key, copy=True)
+        rows = row_numbers(key, len(self))
+        return self._kept(rows, "slice", rows=len(rows), of=len(self))
+
+    def __eq__(self, other: object) -> bool:
+        """Whether the rows and their counts are the same, in the same order, however they were found."""
+        if not isinstance(other, type(self)):
+            return NotImplemented
+        if (len(self), self.n) != (len(other), other.n):
+            return False
+        sets = zip(self._set_columns().values(), other._set_columns().values(), strict=True)
+        return all(map(np.array_equal, self._count_columns(), other._count_columns())) and all(
+            same_sets(mine, self.vocabulary, theirs, other.vocabulary) for mine, theirs in sets
+        )
+
+    def __hash__(self) -> int:
+        return hash((len(self), self.n))
+
+    @property
+    def settings(self) -> Settings:
+        """The data's name, how it was read, the thresholds, and each later step."""
+        return self.provenance.settings(self.vocabulary.edges)
+
+    def _previewed_rows(self) -> int:
+        is_asked_for = self.provenance.steps and self.provenance.steps[-1]["step"] in ("top", "head")
+        if is_asked_for or (self.provenance.thresholds.get("top") and not self.provenance.steps):
+            return min(len(self), MOST_ROWS_SHOWN)
+        return super()._previewed_rows()
+
+    def _kept(self, chosen: Array, step: str, /, **arguments: object) -> Self:
+        return replace(self._take(chosen), provenance=self.provenance.then(step, **arguments))
 
     def _take(self, rows: Array) -> Self:
         """The rows at these positions, in this order."""
@@ -60,29 +121,62 @@ class Result(Previewed, Generic[Record]):
 
     def sort(self, by: str | Sequence[str] = "support", *, ascending: bool = False) -> Self:
         """Largest first, by one measure or several. Ties keep their order, and NaN goes last."""
-        keys = [self.measure(name) for name in ([by] if isinstance(by, str) else by)]
-        return self._take(np.lexsort([key if ascending else -key for key in reversed(keys)]))
+        keys = [self._ranks(name) for name in as_items(by)]
+        if not keys:
+            raise InputError("`by=` names no measure.")
+        order = np.lexsort([key if ascending else -key for key in reversed(keys)])
+        return self._kept(order, "sort", by=by, ascending=ascending)
 
     def top(self, k: int, by: str = "support") -> Self:
         """The `k` rows with the largest measure, largest first."""
         k = require_whole("top", k)
-        values = -self.measure(by)
+        values = -self._ranks(by)
         cut = np.partition(values, k - 1)[k - 1] if k < len(self) else np.nan
         contenders = np.flatnonzero(~(values > cut))
-        return self._take(contenders[np.argsort(values[contenders], kind="stable")[:k]])
+        return self._kept(contenders[np.argsort(values[contenders], kind="stable")[:k]], "top", k=k, by=by)
 
-    def recount(self, other: Transactions) -> Self:
+    def head(self, k: int = 5) -> Self:
+        """The first rows."""
+        return self._kept(np.arange(min(require_whole("k", k, 0), len(self))), "head", k=k)
+
+    def recount(self, other: Data) -> Self:
         """The same rows counted on other baskets, with the former measures beside them as `original_...`."""
-        if not isinstance(other, Transactions) or not len(other):
-            raise InputError("recount takes Transactions with at least one basket: use to_transactions(data).")
-        before = {f"original_{name}": self.measure(name) for name in self._COMPARED}
-        return replace(counted_on(self, other), annotations=before)
+        baskets = self.reader(other, self)
+        if not len(baskets):
+            raise InputError("the data has no baskets.")
+        ids, lacking = matched(self.vocabulary, self._used_items(), baskets.vocabulary)
+        if lacking:
+            warn(lacking)
+        # The other items stay too: a later roll-up needs them.
+        vocabulary, places = united(self.vocabulary, ids, baskets.vocabulary)
+        if vocabulary != baskets.vocabulary:
+            baskets = replace(baskets, rows=baskets.rows.as_sets(places), vocabulary=vocabulary)
+        read = baskets.provenance
+        return replace(
+            counted_on(replace(self, vocabulary=vocabulary), baskets),
+            annotations={f"original_{name}": self.measure(name) for name in self._COMPARED},
+            notes=(lacking,) * bool(lacking),
+            searched_items=len(self.vocabulary) if self.searched_items is None else self.searched_items,
+            provenance=self.provenance.then("recount", data=read.data, read_as=read.read_as, baskets=len(baskets)),
+        )
 
-    def _rolled_source(self, categories: Mapping[Any, Item]) -> tuple[Transactions, Array]:
-        """The source in categories, and the category id of each item."""
+    def _ranks(self, name: object) -> Array:
+        """What to order by: a measure, or the logarithm of a p-value, which does not underflow."""
+        logarithms = self.annotations.get(f"{LOGARITHM}{name}")
+        return self.measure(cast(str, name)) if logarithms is None else logarithms
+
+    def _rolled(self, categories: Categories) -> tuple[Self, Transactions, Array]:
+        """This in the vocabulary of the categories, the source in them, and the category id of each item."""
         if self.source is None:
             raise InputError("rolling up needs the baskets: call .recount(baskets) first.")
-        return roll_up(self.source, categories)
+        pairs = category_pairs(categories)
+        rolled, category_of = rolled_up(self.source, pairs)
+        provenance = self.provenance.then("roll_up", categories=as_setting(pairs))
+        return (
+            replace(self, vocabulary=rolled.vocabulary, provenance=provenance, searched_items=None),
+            rolled,
+            category_of,
+        )
 
     def _within_sizes(self, min_size: int | None, max_size: int | None) -> Array:
         sizes = self.measure("size")
@@ -94,9 +188,26 @@ class Result(Previewed, Generic[Record]):
         kept = np.ones(len(sets), bool)
         for needs_all, (argument, items) in zip((True, False), wanted.items(), strict=True):
             if items is not None:
-                ids = self.vocabulary.require(items, argument)
+                names = as_items(items)
+                if not self.knows_all_items and (unknown := [each for each in names if self.vocabulary.find(each) < 0]):
+                    warn(f"no row holds {listing(unknown)}.{nearest_hint(unknown[0], self.vocabulary.names)}")
+                    names, kept = [each for each in names if each not in unknown], kept & (not needs_all)
+                ids = self.vocabulary.require(names, argument)
                 kept &= sets.row_sums(self.vocabulary.mask(ids)) == (len(ids) if needs_all else 0)
         return kept
+
+    def _column(self, name: str) -> Array:
+        sets = self._set_columns().get(name) if name.endswith(("sets", "ents")) else None
+        return self.measure(name) if sets is None else frozensets(sets, self.vocabulary)
+
+    def _used_items(self) -> Array:
+        raise NotImplementedError
+
+    def _set_columns(self) -> dict[str, Ragged]:
+        raise NotImplementedError
+
+    def _count_columns(self) -> Sequence[Array]:
+        raise NotImplementedError
 
     def _measure(self, name: str) -> Array:
         raise NotImplementedError
@@ -129,7 +240,7 @@ def counted_on(result: AnyResult, baskets: Transactions) -> AnyResult:
 
 def catalog_size(result: Result[Any]) -> int:
     """How many distinct items the data had."""
-    return max(result.searched_items, len(result.vocabulary))
+    return result.searched_items or len(result.vocabulary)
 
 
 @collection_paused()

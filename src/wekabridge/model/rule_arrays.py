@@ -10,13 +10,14 @@ from typing import Any, TypeVar
 import numpy as np
 
 from wekabridge import measures
+from wekabridge.arrays.ordering import sorted_names
 from wekabridge.arrays.ragged import Ragged, inverse
 from wekabridge.arrays.set_index import distinct_rows
 from wekabridge.arrays.texts import Pieces, Texts
-from wekabridge.display.tables import Columns
-from wekabridge.display.words import plural
+from wekabridge.display.tables import Columns, number_text, probability_texts
+from wekabridge.display.words import plural, printable
 from wekabridge.errors import require_choice
-from wekabridge.model.results import Result, frozensets
+from wekabridge.model.results import LOGARITHM, Result, frozensets
 from wekabridge.model.transactions import Transactions, count_in
 from wekabridge.model.vocabulary import Item, set_texts
 from wekabridge.runtime.kernels import Array
@@ -38,6 +39,14 @@ class Rule:
     count: int
     n: int
 
+    def __repr__(self) -> str:
+        sides = (", ".join(map(printable, sorted_names(list(side))[0])) for side in (self.antecedent, self.consequent))
+        shown = ", ".join(f"{name} {number_text(getattr(self, name))}" for name in ("support", "confidence", "lift"))
+        return f"Rule: {' => '.join(sides)} ({shown}, count {self.count:,} of {self.n:,})"
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *measures.BY_NAME]
+
     def __getattr__(self, name: str) -> float:
         if name not in measures.BY_NAME:
             raise AttributeError(name)
@@ -52,7 +61,6 @@ class RuleArrays(Result[Rule]):
     antecedent_counts: Array
     consequent_counts: Array
 
-    _INTERNAL = frozenset({"sides", "antecedents", "consequents", "vocabulary", "source"})
     _COMPARED = ("support", "confidence", "lift")
 
     def _measure(self, name: str) -> Array:
@@ -68,7 +76,24 @@ class RuleArrays(Result[Rule]):
 
     def _columns(self, rows: int) -> Columns:
         first = self[:rows]
-        return measured(first, self._COMPARED) | dict(first._stored()) | {"rule": rule_texts(first)}
+        numbers = measured(first, self._COMPARED) | dict(first._stored())
+        for name in [name for name in numbers if LOGARITHM + name in numbers]:
+            numbers[name] = probability_texts(numbers.pop(LOGARITHM + name))
+        return numbers | {"rule": rule_texts(first)}
+
+    def _used_items(self) -> Array:
+        return compacted(self).sides.value_counts(len(self.vocabulary)) > 0
+
+    def _set_columns(self) -> dict[str, Ragged]:
+        return {"antecedents": self.sides.take(self.antecedents), "consequents": self.sides.take(self.consequents)}
+
+    def _count_columns(self) -> Sequence[Array]:
+        return count_table(self)[:3]
+
+    def _column(self, name: str) -> Array:
+        if name in ("antecedent support", "consequent support"):
+            return (self.antecedent_counts if name[0] == "a" else self.consequent_counts) / self.n
+        return super()._column(name)
 
     def _taken(self, rows: Array) -> dict[str, Any]:
         names = ("antecedents", "consequents", "antecedent_counts", "consequent_counts")

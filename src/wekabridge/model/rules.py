@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -10,16 +12,21 @@ import numpy as np
 
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.arrays.set_index import distinct_rows
-from wekabridge.errors import InputError, require_whole
-from wekabridge.model.results import catalog_size, counted_on, frozensets
+from wekabridge.errors import InputError, listing, nearest_hint, require_whole, warn
+from wekabridge.model.categories import Categories
+from wekabridge.model.inputs import Data
+from wekabridge.model.matching import matched
+from wekabridge.model.results import LOGARITHM, catalog_size, counted_on, frozensets
 from wekabridge.model.rule_arrays import RuleArrays, compacted, count_table, numeric_columns, unions
 from wekabridge.model.thresholds import Bounds, least_count, require_number, simplest_fraction
 from wekabridge.model.transactions import Transactions, ids_or_positions, in_terms_of
-from wekabridge.model.vocabulary import Item, Items, as_items
+from wekabridge.model.vocabulary import Items
 from wekabridge.runtime.kernels import Array
 from wekabridge.statistics import significance
 from wekabridge.statistics.recommendation import best_rules_by_item
 from wekabridge.statistics.redundancy import improves_on_general_rules
+from wekabridge.statistics.significance import Correction, Test
+from wekabridge.storage.tables import StoredTable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,7 +69,12 @@ class Rules(RuleArrays):
         right = self._holding(self.sides, in_consequent=in_consequent, not_in_consequent=not_in_consequent)
         if containing is not None or without is not None:
             kept &= self._holding(unions(self), containing=containing, without=without)
-        return self._take(np.flatnonzero(kept & left[self.antecedents] & right[self.consequents]))
+        return self._kept(
+            np.flatnonzero(kept & left[self.antecedents] & right[self.consequents]), "filter",
+            containing=containing, without=without, in_antecedent=in_antecedent, not_in_antecedent=not_in_antecedent,
+            in_consequent=in_consequent, not_in_consequent=not_in_consequent,
+            min_size=min_size, max_size=max_size, min_count=min_count, **thresholds,
+        )  # fmt: skip
 
     def without_redundant(self, min_improvement: float = 0.0) -> Rules:
         """Drop each rule that a more general one here, with the same consequent, matches in confidence.
@@ -79,14 +91,24 @@ class Rules(RuleArrays):
             self.counts,
             simplest_fraction(min_improvement),
         )
-        return self._take(np.flatnonzero(kept))
+        return self._kept(np.flatnonzero(kept), "without_redundant", min_improvement=min_improvement)
 
-    def p_values(self, *, test: str = "fisher", correction: str = "none") -> Array:
+    def p_values(self, *, test: Test = "fisher", correction: Correction = "none", log10: bool = False) -> Array:
         """One p-value a rule: `fisher` (one-sided) or `chi_squared`. Corrections are as in `significant`."""
-        raw = significance.p_values(test, *count_table(self))
-        return significance.corrected(raw, correction, self.measure("size"), catalog_size(self))
+        logarithms = self._log_p_values(test, correction)[1]
+        return logarithms if log10 else 10**logarithms
 
-    def significant(self, alpha: float = 0.05, *, test: str = "fisher", correction: str = "search") -> Rules:
+    def _log_p_values(self, test: Test, correction: Correction) -> tuple[Array, Array]:
+        """Raw and corrected."""
+        if correction == "search" and self.searched_items == 0:
+            warn(
+                "the file does not say how many items the data had, so the correction covers only those that it names "
+                "and is too lenient. Split the itemsets with their data: mine_rules(data, itemsets=itemsets)."
+            )
+        raw = significance.log_p_values(test, *count_table(self))
+        return raw, significance.corrected(raw, correction, self.measure("size"), catalog_size(self))
+
+    def significant(self, alpha: float = 0.05, *, test: Test = "fisher", correction: Correction = "search") -> Rules:
         """The positive associations whose corrected p-value is at most `alpha`.
 
         `search` corrects for every rule that the items could have formed, so it holds for rules picked on
@@ -96,25 +118,19 @@ class Rules(RuleArrays):
         require_number("alpha", alpha)
         if not 0 < alpha <= 1:
             raise InputError(f"the significance level must be above 0 and at most 1; found {alpha}.")
-        raw = significance.p_values(test, *count_table(self))
-        adjusted = significance.corrected(raw, correction, self.measure("size"), catalog_size(self))
-        tested = replace(self, annotations={**self.annotations, "p_value": raw, "adjusted_p_value": adjusted})
-        return tested._take(np.flatnonzero((adjusted <= alpha) & (self.measure("leverage") > 0)))
+        raw, adjusted = self._log_p_values(test, correction)
+        columns = {"p_value": 10**raw, "adjusted_p_value": 10**adjusted}
+        columns |= {f"{LOGARITHM}p_value": raw, f"{LOGARITHM}adjusted_p_value": adjusted}
+        # The margin keeps a p-value of exactly 1/20 from failing a level of 0.05 by rounding.
+        kept = (adjusted <= math.log10(alpha) + 1e-13) & (self.measure("leverage") > 0)
+        tested = replace(self, annotations={**self.annotations, **columns})
+        return tested._kept(np.flatnonzero(kept), "significant", alpha=alpha, test=test, correction=correction)
 
-    def recommend(
-        self,
-        baskets: Transactions | Iterable[Item] | Iterable[Iterable[Item]],
-        *,
-        k: int = 5,
-        by: str = "confidence",
-    ) -> pd.DataFrame:
+    def recommend(self, baskets: Items | Data, *, k: int = 5, by: str = "confidence") -> pd.DataFrame:
         """For one basket or many, up to `k` items that it lacks, best first, each with the rule behind it."""
         import pandas as pd
 
-        if not isinstance(baskets, Transactions):
-            given: list[Any] = as_items(baskets)  # type: ignore[arg-type]
-            many = bool(given) and isinstance(given[0], Iterable) and not isinstance(given[0], str)
-            baskets = Transactions.from_lists(given if many else [given])
+        baskets = self._baskets_to_serve(baskets)
         ranked = compacted(self.sort(list(dict.fromkeys([by, "confidence", "lift", "support"]))))
         owners, items, rows = best_rules_by_item(
             in_terms_of(baskets, self.vocabulary).rows,
@@ -130,12 +146,34 @@ class Rules(RuleArrays):
             | {name: ranked.measure(name)[rows] for name in ("confidence", "lift", "support", by)}
         )
 
-    def roll_up(self, categories: Mapping[Any, Item]) -> Rules:
+    def _baskets_to_serve(self, given: Any) -> Transactions:
+        is_file = isinstance(given, str) and self.vocabulary.find(given) < 0 and os.path.isfile(given)
+        is_table = hasattr(given, "shape") and len(given.shape) == 2
+        if not (is_file or is_table or isinstance(given, Transactions | Mapping | os.PathLike | StoredTable)):
+            listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+            first = listed[0] if listed else ""
+            is_one = isinstance(first, str) or not isinstance(first, Iterable)
+            is_one = is_one or (isinstance(first, tuple) and first in self.vocabulary.names)
+            given = Transactions.from_lists([listed] if is_one else listed)
+        baskets = self.reader(given, self)
+        if baskets.vocabulary.origins:
+            matched(self.vocabulary, self._used_items(), baskets.vocabulary, needs_columns=False)
+        present = baskets.vocabulary.take(np.flatnonzero(baskets.frequencies))
+        unknown = [present.names[item] for item in np.flatnonzero(present.ids_in(self.vocabulary) < 0)]
+        if unknown:
+            problem = f"the rules know no {listing(unknown)}.{nearest_hint(unknown[0], self.vocabulary.names)}"
+            if len(unknown) == len(present) and self.knows_all_items and len(self):
+                raise InputError(problem)
+            warn(problem)
+        return baskets
+
+    def roll_up(self, categories: Categories) -> Rules:
         """The distinct rules between categories, recounted. Those with a category on both sides are dropped."""
-        rolled, category_of = self._rolled_source(categories)
+        rules, rolled, category_of = self._rolled(categories)
         sides = self.sides.as_sets(category_of)
-        merged = rules_from_sides(
-            sides.take(self.antecedents), sides.take(self.consequents), n=self.n, vocabulary=rolled.vocabulary
+        distinct, place = distinct_rows(sides)
+        merged = replace(
+            rules, sides=sides.take(distinct), antecedents=place[self.antecedents], consequents=place[self.consequents]
         )
         first = np.sort(np.unique(merged.antecedents * len(merged.sides) + merged.consequents, return_index=True)[1])
         apart = unions(merged).sizes == merged.measure("size")

@@ -15,6 +15,7 @@ from wekabridge import measures
 from wekabridge.errors import InputError, nearest_hint, require_whole
 from wekabridge.runtime.kernels import Array
 
+_OTHERS = ("min_size", "max_size", "min_count")
 _AT_MOST_ONE = ("support", "confidence", "jaccard", "cosine", "kulczynski", "imbalance_ratio")
 
 
@@ -67,8 +68,9 @@ class Bounds:
             side, _, name = argument.partition("_")
             if side not in ("min", "max") or name not in measures.BY_NAME:
                 known = [f"{side}_{name}" for side in ("min", "max") for name in measures.BY_NAME]
+                hint = nearest_hint(argument.replace("_length", "_size").replace("_len", "_size"), [*known, *_OTHERS])
                 raise InputError(
-                    f"unknown argument `{argument}=`.{nearest_hint(argument, known)} Thresholds are "
+                    f"unknown argument `{argument}=`.{hint} Thresholds are "
                     f"min_ or max_ and one of {', '.join(measures.BY_NAME)}."
                 )
             if value is None:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, cast, overload
 
 import numpy as np
 
@@ -16,9 +16,12 @@ from wekabridge.arrays.ragged import Ragged, frozen
 from wekabridge.arrays.texts import Texts, pick
 from wekabridge.display.tables import Columns
 from wekabridge.display.words import plural
-from wekabridge.errors import InputError, listing
+from wekabridge.errors import listing, warn
+from wekabridge.model.categories import Categories, as_setting, category_names, category_pairs, category_vocabulary
+from wekabridge.model.matching import matched
 from wekabridge.model.previewed import Picked, Previewed, row_numbers
-from wekabridge.model.vocabulary import Item, Vocabulary, set_texts
+from wekabridge.model.settings import Provenance, Settings
+from wekabridge.model.vocabulary import Item, Vocabulary, same_sets, set_texts
 from wekabridge.runtime.kernels import Array
 
 if TYPE_CHECKING:
@@ -39,10 +42,10 @@ class Transactions(Previewed):
     rows: Ragged  # item ids, ascending within a basket
     vocabulary: Vocabulary
     ids: Array | None = None
-    reading: str = ""
+    provenance: Provenance = field(default_factory=Provenance)
     texts: Texts | None = None  # the documents, where each basket was made from one
 
-    _INTERNAL = frozenset({"rows", "vocabulary", "texts", "frequencies"})
+    _INTERNAL = frozenset({"rows", "vocabulary", "texts", "frequencies", "provenance"})
 
     @classmethod
     def from_lists(cls, baskets: Iterable[Iterable[Item]] | Mapping[Any, Iterable[Item]]) -> Transactions:
@@ -69,7 +72,27 @@ class Transactions(Previewed):
         chosen = row_numbers(key, len(self))
         ids = None if self.ids is None else self.ids[chosen]
         texts = None if self.texts is None else pick(self.texts, chosen)
-        return replace(self, rows=self.rows.take(chosen), ids=ids, texts=texts)
+        provenance = self.provenance.then("slice", rows=len(chosen), of=len(self))
+        return replace(self, rows=self.rows.take(chosen), ids=ids, texts=texts, provenance=provenance)
+
+    def __eq__(self, other: object) -> bool:
+        """Whether the baskets are the same, in the same order, wherever they came from."""
+        if not isinstance(other, Transactions):
+            return NotImplemented
+        return same_sets(self.rows, self.vocabulary, other.rows, other.vocabulary)
+
+    def __hash__(self) -> int:
+        return hash((len(self), len(self.rows.indices)))
+
+    @property
+    def reading(self) -> str:
+        """How the source was read, in words."""
+        return self.provenance.read_as
+
+    @property
+    def settings(self) -> Settings:
+        """The data's name, how it was read, and each step since."""
+        return self.provenance.settings(self.vocabulary.edges)
 
     @property
     def items(self) -> tuple[Item, ...]:
@@ -121,16 +144,16 @@ class Transactions(Previewed):
     def transpose(self) -> Transactions:
         """Items become baskets, and baskets (by id, or else position) become items."""
         flipped = baskets_from_codes(self.rows.transposed(len(self.vocabulary)), ids_or_positions(self).tolist())
-        return replace(flipped, ids=self.vocabulary.array)
+        return replace(flipped, ids=self.vocabulary.array, provenance=self.provenance.then("transpose"))
 
-    def unmapped(self, categories: Mapping[Any, Item]) -> list[Item]:
+    def unmapped(self, categories: Categories) -> list[Item]:
         """The items that `categories` does not cover."""
-        found = _category_names(self.vocabulary, categories)
+        found = category_names(self.vocabulary, category_pairs(categories))
         return [name for name, category in zip(self.items, found, strict=True) if category is None]
 
-    def roll_up(self, categories: Mapping[Any, Item]) -> Transactions:
+    def roll_up(self, categories: Categories) -> Transactions:
         """Replace items by their categories, matched by name. Unmapped items stay, with a warning."""
-        return roll_up(self, categories)[0]
+        return rolled_up(self, category_pairs(categories))[0]
 
     def _caption(self) -> str:
         return f"Transactions: {plural(len(self), 'basket')}, {plural(len(self.vocabulary), 'item')}"
@@ -165,23 +188,32 @@ def in_terms_of(baskets: Transactions, vocabulary: Vocabulary) -> Transactions:
     return replace(baskets, rows=baskets.rows.as_sets(mapping), vocabulary=vocabulary)
 
 
-def _category_names(vocabulary: Vocabulary, categories: Mapping[Any, Item]) -> list[Item | None]:
-    if not hasattr(categories, "items"):
-        raise InputError(f"categories must map items to categories; found {type(categories).__name__}.")
-    found: list[Item | None] = [None] * len(vocabulary)
-    for item, category in categories.items():
-        at = vocabulary.find(item)
-        if at < 0 and isinstance(item, str):
-            at = vocabulary.find(item.strip())
-        if at >= 0 and category == category:
-            found[at] = category
-    return found
+def with_provenance(baskets: Transactions, provenance: Provenance) -> Transactions:
+    """Keeps the counts that are worked out already."""
+    other = copy(baskets)
+    object.__setattr__(other, "provenance", provenance)
+    return other
 
 
-def roll_up(baskets: Transactions, categories: Mapping[Any, Item]) -> tuple[Transactions, Array]:
+def rolled_up(
+    baskets: Transactions, categories: Mapping[Item, Item], *, warns: bool = True
+) -> tuple[Transactions, Array]:
     """The baskets in categories, and the category id of each item."""
-    pairs = list(zip(baskets.items, _category_names(baskets.vocabulary, categories), strict=True))
-    if unmapped := [name for name, category in pairs if category is None]:
-        warnings.warn(f"no category for {listing(unmapped)}; they keep their own names", stacklevel=3)
-    vocabulary, ids = Vocabulary.sorted_from([name if category is None else category for name, category in pairs])
-    return replace(baskets, rows=baskets.rows.as_sets(ids), vocabulary=vocabulary), ids
+    found = category_names(baskets.vocabulary, categories)
+    if warns and (unmapped := [name for name, category in zip(baskets.items, found, strict=True) if category is None]):
+        warn(f"no category for {listing(unmapped)}; they keep their own names")
+    vocabulary, ids = category_vocabulary(baskets.vocabulary, found)
+    provenance = baskets.provenance.then("roll_up", categories=as_setting(categories))
+    return replace(baskets, rows=baskets.rows.as_sets(ids), vocabulary=vocabulary, provenance=provenance), ids
+
+
+def rolled_like(baskets: Transactions, provenance: Provenance, vocabulary: Vocabulary) -> Transactions:
+    """In the categories of a result, unless they have been rolled up as often already."""
+    for categories in provenance.roll_ups[len(baskets.provenance.roll_ups) :]:
+        members = Vocabulary(tuple(categories), attributes=vocabulary.attributes)
+        is_label = np.array(
+            [label is not None and name in members.attributes for name, label in members.meanings], bool
+        )
+        matched(members, is_label, baskets.vocabulary)
+        baskets = rolled_up(baskets, cast(Mapping[Item, Item], categories), warns=False)[0]
+    return baskets

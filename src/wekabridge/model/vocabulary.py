@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from itertools import repeat
+from unicodedata import normalize
 
 import numpy as np
 
@@ -14,24 +15,36 @@ from wekabridge.arrays.ragged import Ragged
 from wekabridge.arrays.texts import Pieces, Texts, texts_from
 from wekabridge.display.words import printable
 from wekabridge.errors import InputError, excerpt, nearest_hint
+from wekabridge.model.labels import edges_of, label_for_present, label_like
 from wekabridge.runtime.kernels import Array
+from wekabridge.storage.attributes import truth
 
 Item = Hashable
 Items = Item | Iterable[Item]
 VARIATION_SELECTOR = "\ufe0f"
 
 
+def _plain(text: str) -> str:
+    return text.strip() if text.isascii() else normalize("NFC", text.replace(VARIATION_SELECTOR, "")).strip()
+
+
 def as_items(items: Item | Iterable[Item]) -> list[Item]:
     """Lets one item stand for a list of one."""
-    return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
+    listed = list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
+    for item in listed:
+        if not isinstance(item, Hashable):
+            raise InputError(f"expected an item, or a list of items; found {excerpt(item)} among them.")
+    return listed
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Item names by id. Items from a table also keep their attribute and label, in `origins`."""
+    """Item names by id. An item is a bare name, or a label of an attribute and then named `attribute=label`."""
 
     names: tuple[Item, ...]
-    origins: tuple[tuple[str, str], ...] | None = None
+    origins: tuple[tuple[str, str], ...] | None = None  # the column and the cell of each item of a table
+    # Those whose labels are items, with every label, even one that no row has.
+    attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
 
     @classmethod
     def sorted_from(cls, names: Sequence[Item | None]) -> tuple[Vocabulary, Array]:
@@ -42,8 +55,8 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.names)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Vocabulary, (self.names, self.origins)
+    def __reduce__(self) -> tuple[object, ...]:
+        return Vocabulary, (self.names, self.origins, self.attributes)
 
     @cached_property
     def array(self) -> Array:
@@ -59,15 +72,48 @@ class Vocabulary:
 
     @cached_property
     def _ids_by_spelling(self) -> dict[str, int]:
-        ids = {"=".join(origin): at for at, origin in enumerate(self.origins or ())}
-        return ids | {text.replace(VARIATION_SELECTOR, ""): at for at, text in enumerate(self.texts)}
+        return {_plain(text): at for at, text in enumerate(self.texts)}
+
+    @cached_property
+    def meanings(self) -> list[tuple[str, str | None]]:
+        """Each item's attribute and label, or its bare name and None."""
+        return [self._meaning(text, at) if "=" in text else (text, None) for at, text in enumerate(self.texts)]
+
+    def _meaning(self, text: str, at: int) -> tuple[str, str | None]:
+        if self.origins and self.origins[at][1]:
+            return self.origins[at] if text == "=".join(self.origins[at]) else (text, None)
+        cuts = [place for place, letter in enumerate(text) if letter == "=" and 0 < place < len(text) - 1]
+        cut = next((place for place in cuts if text[:place] in self.attributes), cuts[0] if cuts else None)
+        return (text, None) if cut is None else (text[:cut], text[cut + 1 :])
+
+    @cached_property
+    def _labels(self) -> dict[str, tuple[str, tuple[str, ...]]]:
+        """An attribute's name and labels, by that name and by it in lower case."""
+        named: dict[str, list[str]] = {}
+        for attribute, label in self.meanings:
+            if label is not None:
+                named.setdefault(attribute, []).append(label)
+        found = {name: (name, tuple(labels)) for name, labels in named.items()}
+        for name, labels in self.attributes.items():
+            found[name] = name, tuple(dict.fromkeys([*labels, *named.get(name, ())]))
+        return {name.lower(): own for name, own in found.items()} | found
+
+    def _attribute_like(self, name: str) -> tuple[str, tuple[str, ...]] | None:
+        return self._labels.get(name) or self._labels.get(name.lower())
+
+    def labels_of(self, attribute: str) -> tuple[str, ...] | None:
+        found = self._attribute_like(attribute)
+        return found and found[1]
+
+    @cached_property
+    def edges(self) -> dict[str, tuple[float, ...]]:
+        """Of each attribute whose labels are bins."""
+        return {name: edges for name, labels in self.attributes.items() if (edges := edges_of(labels))}
 
     def find(self, name: Item) -> int:
-        """The id of an item, or -1. `7` finds "7", `milk=t` finds `milk`, and emoji match in either form."""
+        """The id of an item that a caller names, or -1."""
         found = self._ids.get(name)
-        if found is None:
-            return self._ids_by_spelling.get(str(name).replace(VARIATION_SELECTOR, ""), -1)
-        return found
+        return int(Vocabulary((name,)).ids_in(self)[0]) if found is None else found
 
     def require(self, items: Item | Iterable[Item], argument: str) -> Array:
         """The distinct ids of the items that a caller named."""
@@ -86,24 +132,49 @@ class Vocabulary:
         return chosen
 
     def ids_in(self, other: Vocabulary) -> Array:
-        """For each of these items, its id in `other`, or -1."""
-        if self is other or self == other:
+        """For each of these items, its id in `other`, or -1. No two get the same.
+
+        `7` is "7", emoji match in either form, and `milk`, `milk=t` and `milk=1` of a yes/no column are one item.
+        """
+        if self is other or self.names == other.names:
             return np.arange(len(self), dtype=np.int32)
-        by_origin = {origin: at for at, origin in enumerate(other.origins or ())}
-        origins = self.origins or [("", "")] * len(self)
-        ids = [
-            by_origin[origin] if origin in by_origin else other.find(name)
-            for name, origin in zip(self.names, origins, strict=True)
-        ]
-        return np.array(ids, np.int32)
+        ids = np.fromiter(map(other._ids.get, self.names, repeat(-1)), np.int32, len(self))
+        is_taken = other.mask(ids[ids >= 0])
+        for item in () if is_taken.all() else np.flatnonzero(ids < 0).tolist():
+            found = other._ids_by_spelling.get(_plain(self.texts[item]), -1)
+            found = self._counterpart(item, other) if found < 0 else found
+            if found >= 0 and not is_taken[found]:
+                ids[item], is_taken[found] = found, True
+        return ids
+
+    def _counterpart(self, item: int, other: Vocabulary) -> int:
+        attribute, label = self.meanings[item]
+        name, theirs = other._attribute_like(attribute) or (attribute, ())
+        if label is None:
+            alike = label_for_present(theirs)
+        else:
+            own = self.labels_of(attribute) or ()
+            bare = other._ids_by_spelling.get(_plain(name), -1)
+            mark = other.origins[bare][1] if bare >= 0 and other.origins else ""
+            is_present = label == label_for_present(own) and (not mark or truth(mark)) and truth(label)
+            if bare >= 0 and (is_present or (label == mark and (not truth(label) or len(own) < 3))):
+                return bare
+            alike = label_like(label, own, theirs)
+        return -1 if alike is None else other._ids_by_spelling.get(_plain(f"{name}={alike}"), -1)
 
     def take(self, ids: Array) -> Vocabulary:
         chosen = ids.tolist()
         origins = self.origins and tuple(map(self.origins.__getitem__, chosen))
-        return Vocabulary(tuple(map(self.names.__getitem__, chosen)), origins)
+        return Vocabulary(tuple(map(self.names.__getitem__, chosen)), origins, self.attributes)
 
 
 def set_texts(sets: Ragged, vocabulary: Vocabulary, separator: str = ", ") -> Texts:
     used = np.flatnonzero(sets.value_counts(len(vocabulary)))
     names = texts_from(printable(vocabulary.names[item]) for item in used.tolist())
     return Pieces(names).join(sets.as_sets(np.searchsorted(used, np.arange(len(vocabulary)))), separator)
+
+
+def same_sets(sets: Ragged, vocabulary: Vocabulary, others: Ragged, other_vocabulary: Vocabulary) -> bool:
+    """Row by row, and by the very names of the items."""
+    ids = np.fromiter(map(other_vocabulary._ids.get, vocabulary.names, repeat(-1)), np.int32, len(vocabulary))
+    return np.array_equal(sets.indptr, others.indptr) and sets.as_sets(ids) == others.as_sets()

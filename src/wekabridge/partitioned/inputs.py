@@ -22,6 +22,7 @@ from wekabridge.formats.tables import SAMPLE_ROWS, Chunk
 from wekabridge.reading.execution import execute
 from wekabridge.reading.files import open_content, ways_of, whole
 from wekabridge.reading.inference.choice import infer
+from wekabridge.reading.likeness import alike
 from wekabridge.reading.options import ReadOptions
 from wekabridge.reading.parts import Part
 from wekabridge.reading.plans import Plan
@@ -54,7 +55,8 @@ def plan_frames(heads: list[Any], options: ReadOptions) -> Plan:
     import pandas as pd
 
     refuse_other_options(options, (), "data in memory")
-    return infer([Cells(FrameTable(pd.concat(heads)))], options)[0]
+    ways = [Cells(FrameTable(pd.concat(heads)))]
+    return infer(ways, alike(ways, options))[0]
 
 
 def list_files(pattern: str) -> list[str]:
@@ -76,7 +78,7 @@ def cut_file(path: str, options: ReadOptions, pieces: int | None, threads: int, 
     pieces = pieces or max(-(-size // PARTITION_BYTES), min(threads, size // BLOCK_BYTES), 1)
     with open_content(path, options) as content:
         ways = ways_of(content, options)
-        plan, cells = infer(ways, options)
+        plan, cells = infer(ways, alike(ways, options))
         chunks: list[Callable[[], Chunk]] = cells.cut(pieces) if cells.cut and content.path else []
         if cells.parser is not None:
             chunks += text_ranges(content, cells.parser, pieces, careful=careful)

@@ -102,7 +102,7 @@ def _hand(dealt: list[Any], group: int) -> Any:
 
 def deal_into_groups(
     client: Any, data: Any, reading: ReadOptions, partitions: int | None
-) -> tuple[list[Any], Vocabulary, Header | None]:
+) -> tuple[list[Any], Vocabulary, Header | None, Plan]:
     """Futures of packed groups, and their one vocabulary. The client sees names and counts, never baskets."""
     try:
         stored, surveys, plan, header = _surveyed(client, data, reading, partitions, careful=False)
@@ -118,7 +118,7 @@ def deal_into_groups(
     shared = submit(client, _unboxed, _Boxed(coding))
     dealt = [submit(client, _deal, part, shared, groups, seed) for seed, part in enumerate(stored)]
     hands = [[submit(client, _hand, part, group) for part in dealt] for group in range(groups)]
-    return [submit(client, _collect, own, len(coding.vocabulary)) for own in hands], coding.vocabulary, header
+    return [submit(client, _collect, own, len(coding.vocabulary)) for own in hands], coding.vocabulary, header, plan
 
 
 def _unboxed(boxed: _Boxed) -> Any:
@@ -152,7 +152,7 @@ def _surveyed(
                 heads.append(fetch(inputs.frame_head, own[len(heads)]))
             plan = inputs.plan_frames(heads, reading)
             stored = [submit(client, _read, inputs.read_frame, frame, plan) for frame in own]
-        elif reading:
+        elif reading.keys() - {"like"}:
             raise InputError("a Dask bag holds one collection of items for each basket, and takes no reading options.")
         else:
             plan, stored = (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,15 +10,19 @@ import numpy as np
 from wekabridge.arrays.counting import count_sets
 from wekabridge.arrays.ragged import Ragged, offsets
 from wekabridge.arrays.set_index import SetIndex
-from wekabridge.errors import LimitError
+from wekabridge.errors import InputError, LimitError
 from wekabridge.formats.arff.header import Header
 from wekabridge.mining.itemsets import narrow_rows
 from wekabridge.mining.requests import Budget, Request, fixed_order
 from wekabridge.mining.search import search
+from wekabridge.model.settings import Provenance
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.partitioned.cluster import results, submit
 from wekabridge.partitioned.shuffle import GROUP_ENTRIES, Packed, deal_into_groups, packed, unpacked
+from wekabridge.reading.files import description
+from wekabridge.reading.likeness import likeness_of, provenance_of
 from wekabridge.reading.options import ReadOptions
+from wekabridge.reading.route import data_name
 from wekabridge.runtime.kernels import Array
 
 MAX_CANDIDATES = 20_000_000
@@ -35,6 +39,7 @@ class OnCluster:
     heights: Array
     frequencies: Array
     header: Header | None = None  # of an ARFF file
+    provenance: Provenance = field(default_factory=Provenance)
     baskets: None = None
 
     @classmethod
@@ -49,8 +54,11 @@ class OnCluster:
 
     @classmethod
     def of_data(cls, client: Any, data: Any, reading: ReadOptions, partitions: int | None) -> OnCluster:
-        groups, vocabulary, header = deal_into_groups(client, data, reading, partitions)
-        return replace(cls.of_groups(client, groups, vocabulary), header=header)
+        if "like" in reading and likeness_of(reading["like"]).provenance.roll_ups:
+            raise InputError("items are rolled up into categories in memory, not on a cluster. Leave out `client=`.")
+        groups, vocabulary, header, plan = deal_into_groups(client, data, reading, partitions)
+        provenance = replace(provenance_of(description(plan, None), plan.options, reading), data=data_name(data))
+        return replace(cls.of_groups(client, groups, vocabulary), header=header, provenance=provenance)
 
     def in_terms_of(self, vocabulary: Vocabulary) -> OnCluster:
         ids = self.vocabulary.ids_in(vocabulary)

@@ -4,18 +4,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 
 import numpy as np
 
 from wekabridge.errors import InputError, excerpt
 from wekabridge.formats.tables import Column
+from wekabridge.model.labels import bin_labels, range_of
 from wekabridge.reading.kinds import truths
 from wekabridge.reading.names import is_all, positions
 from wekabridge.reading.options import Bins, Names, ReadOptions
 from wekabridge.runtime.kernels import Array
 
 MAX_BINS = 10_000
+
+
+class KnownEdges(tuple[float, ...]):
+    """Those of other data. A column that is cut already is left as it is."""
+
+
+class OpenEdges(KnownEdges):
+    """The outer bins also take the values beyond their ends."""
 
 
 def treatments(
@@ -37,36 +45,40 @@ def treatments(
             _inner_edges(np.zeros(1), np.ones(1), bins)  # a mistake is one even where there is nothing to cut
         return {column: bins for column in numeric if bins is not None and column not in as_labels}, set(as_labels)
     cut = dict(zip(named(list(bins), "bins"), bins.values(), strict=True))
-    for column in cut:
-        if column.numbers is None:
+    for column in [column for column in cut if column.numbers is None]:
+        if not isinstance(cut.pop(column), KnownEdges) or not all(map(range_of, map(str, column.values))):
             raise InputError(f"`bins=` names {excerpt(column.name)}, which does not hold numbers.")
+        as_labels.append(column)
     return cut, set(as_labels) - set(cut)
 
 
 def bin_values(name: str, numbers: Array, counts: Array, bins: Bins) -> tuple[list[str], Array]:
     """The intervals' labels, in order, and the interval of each distinct number. Intervals close on the right."""
     edges, given = _inner_edges(numbers, counts, bins)
-    if given is not None:
-        outside = numbers[(numbers < given[0]) | (numbers > given[1])]
-        if len(outside):
-            raise InputError(
-                f"column {excerpt(name)} has the value {outside[0]:g}, outside the `bins=` edges {given[0]:g} to "
-                f"{given[1]:g}. Give the outer edges too; -inf and inf will do."
-            )
-    low, high = given or (numbers.min(), numbers.max())
-    bounds = [low, *edges, high]
-    # As few digits as keep every value on its own side of the printed edges.
     places = np.searchsorted(edges, numbers, side="left")
-    for digits in range(4, 18):
+    if given is None:
+        return bin_labels([numbers.min(), *_shortened(edges, numbers, places), numbers.max()]), places
+    outside = numbers[(numbers < given[0]) | (numbers > given[1])]
+    if len(outside) and not isinstance(bins, OpenEdges):
+        raise InputError(
+            f"column {excerpt(name)} has the value {outside[0]:g}, outside the `bins=` edges {given[0]:g} to "
+            f"{given[1]:g}. Give the outer edges too; -inf and inf will do."
+        )
+    return bin_labels([given[0], *edges, given[1]]), places
+
+
+def _shortened(edges: Array, numbers: Array, places: Array) -> Array:
+    """To as few digits as keep every value on its own side."""
+    for digits in range(4, 17):
         printed = np.array([float(f"{edge:.{digits}g}") for edge in edges])
         if len(set(printed)) == len(edges) and np.array_equal(np.searchsorted(printed, numbers), places):
-            break
-    bounds[1:-1] = printed
-    spelled = [repr(float(bound)).removesuffix(".0") for bound in bounds]
-    return [f"{'(' if at else '['}{start}..{stop}]" for at, (start, stop) in enumerate(pairwise(spelled))], places
+            return printed
+    return edges
 
 
 def _inner_edges(numbers: Array, counts: Array, bins: Bins) -> tuple[Array, tuple[float, float] | None]:
+    if isinstance(bins, KnownEdges):
+        return np.array(bins[1:-1]), (bins[0], bins[-1])
     named = re.fullmatch(r"(?:(width|count):)?(\d+)", str(bins)) if isinstance(bins, str | int | np.integer) else None
     if named and 1 <= int(named[2]) <= MAX_BINS:
         pieces = int(named[2])

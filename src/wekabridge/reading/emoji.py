@@ -18,6 +18,7 @@ from wekabridge.runtime.kernels import Array, helper, kernel
 from wekabridge.runtime.threads import map_all, spans
 
 _OTHER, _PICTURE, _SKIN, _REGION, _KEY, _SELECTOR, _TAG, _JOINER, _KEYCAP = range(9)
+_NAMED_SETS = {"food-drink": [UNICODE_GROUP, CLASSIC_105], "food-drink-105": [CLASSIC_105]}
 _NO_SELECTORS = dict.fromkeys((0xFE0E, 0xFE0F))
 _HIGH_BITS = int.from_bytes(b"\x80" * 8, "little", signed=True)
 
@@ -59,11 +60,11 @@ def emoji_baskets(texts: Texts, keep: str | Collection[str] | None) -> Transacti
 
 
 def _kept_emoji(keep: str | Collection[str]) -> set[str]:
-    given = [UNICODE_GROUP, CLASSIC_105] if keep == "food-drink" else [keep] if isinstance(keep, str) else list(keep)
+    given = _NAMED_SETS.get(keep, [keep]) if isinstance(keep, str) else list(keep)
     rows, names = find_emoji(texts_from(given))
     if not rows.sizes.all():
         found = given[int(np.argmin(rows.sizes))]
-        raise InputError(f'`keep=` takes emoji, or "food-drink"; found {excerpt(found)}.')
+        raise InputError(f'`keep=` takes emoji, "food-drink" or "food-drink-105"; found {excerpt(found)}.')
     return set(names)
 
 

@@ -62,10 +62,13 @@ class _Items:
     options: ReadOptions
     ids: dict[Item, int] = field(default_factory=dict)
     origins: list[tuple[str, str]] = field(default_factory=list)
+    attributes: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     def add(self, column: Column, labels: Sequence[str], label_of_value: Array, counts: Array, *, bare: bool) -> Array:
         """The item of each value. A label that no row has makes no item."""
         folds, attribute = bool(self.options.keys() & {"lowercase", "fold_width"}), str(column.name)
+        if not bare:
+            self.attributes[attribute] = tuple(labels)
         ids = np.full(len(labels) + 1, -1)
         for at in sorted(set(label_of_value[(label_of_value >= 0) & (counts > 0)].tolist())):
             name = column.name if bare else item_name(attribute, labels[at], marks_presence=False)
@@ -102,7 +105,7 @@ def table_items(columns: Sequence[tuple[Column, Array]], plan: Plan) -> tuple[Vo
             mappings.append(items.add(column, [label], present - 1, counts, bare=True))
         else:
             mappings.append(items.add(column, *labels_of(column, plan.options), counts, bare=False))
-    return Vocabulary(tuple(items.ids), tuple(items.origins)), mappings
+    return Vocabulary(tuple(items.ids), tuple(items.origins), items.attributes), mappings
 
 
 def _has_no_labels(column: Column, is_nominal: bool, onehot: bool) -> bool:
@@ -128,6 +131,8 @@ def labels_of(column: Column, options: ReadOptions) -> tuple[list[str], Array]:
 
 def _present_values(column: Column, counts: Array, onehot: bool) -> Array | None:
     """Which values mean present, if the column is about one item."""
+    if not len(column.values) and not onehot:
+        return None
     said = truths(column.values)
     # One label, as in t/? or 1/blank. In an undeclared column the label has to say yes.
     marks_presence = len(column.values) == 1 if column.declared else said is not None and all(said)

@@ -10,6 +10,7 @@ import numpy as np
 from wekabridge.arrays.ragged import Ragged, frozen, inverse, looked_up, offsets
 from wekabridge.errors import InputError
 from wekabridge.model.dataset import Dataset
+from wekabridge.model.settings import Provenance
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Item, Vocabulary
 from wekabridge.runtime.intrinsics import load_word
@@ -78,7 +79,7 @@ def _without_unused(rows: Ragged, vocabulary: Vocabulary, counts: Array) -> Tran
     used = np.flatnonzero(counts)
     if len(used) < len(vocabulary):
         rows = Ragged(rows.indptr, looked_up(inverse(used, len(vocabulary)), rows.indices))
-    baskets = Transactions(rows, vocabulary.take(used), reading="a one-hot table")
+    baskets = Transactions(rows, vocabulary.take(used), provenance=Provenance(read_as="a one-hot table"))
     baskets.__dict__["frequencies"] = frozen(counts[used], np.int64)
     return baskets
 

@@ -65,7 +65,7 @@ def chunk_of(data: Any, options: ReadOptions) -> tuple[Chunk | Transactions, Rea
         return Documents(texts_from(map(as_text, data)), ids), options
     rows = data if isinstance(data, list | np.ndarray) else list(data)
     if (
-        options.keys() - _SPELLING - {"layout"}
+        options.keys() - _SPELLING - {"layout", "like"}
         or options.get("layout", "basket") != "basket"
         or _is_matrix(rows, options)
     ):
@@ -118,12 +118,25 @@ def _matrix_table(rows: Any, ids: Any, options: ReadOptions) -> tuple[Chunk, Rea
 
 
 def _refuse_others(options: ReadOptions, layout: str | None, allowed: set[str], what: str) -> None:
-    for name in options.keys() - allowed - _SPELLING - ({"layout"} if options.get("layout") == layout else set()):
+    for name in (
+        options.keys() - allowed - _SPELLING - {"like"} - ({"layout"} if options.get("layout") == layout else set())
+    ):
         raise InputError(f"`{name}=` does not apply to {what}. Leave it out, or pass a DataFrame.")
 
 
 def _respelled(baskets: Transactions, options: ReadOptions) -> Transactions:
     if not options.keys() & _SPELLING:
         return baskets
-    merged = baskets_from_codes(baskets.rows, clean_names(baskets.items, options))
-    return replace(baskets, rows=merged.rows, vocabulary=merged.vocabulary)
+    vocabulary = baskets.vocabulary
+    names = clean_names(baskets.items, options)
+    for item, (attribute, label) in enumerate(vocabulary.meanings if vocabulary.attributes else ()):
+        if label is not None:  # as when a table is read, an attribute keeps its name
+            names[item] = f"{attribute}={clean_names([label], options)[0]}"
+    if tuple(names) == baskets.items:
+        return baskets
+    merged = baskets_from_codes(baskets.rows, names)
+    attributes = {
+        name: tuple(dict.fromkeys(map(str, clean_names(labels, options))))
+        for name, labels in vocabulary.attributes.items()
+    }
+    return replace(baskets, rows=merged.rows, vocabulary=replace(merged.vocabulary, attributes=attributes))

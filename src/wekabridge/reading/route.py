@@ -10,16 +10,18 @@ from wekabridge.formats.arff.format import DatasetTable
 from wekabridge.formats.content import Cells, Content
 from wekabridge.formats.frames import FrameTable
 from wekabridge.formats.registry import refuse_other_options
-from wekabridge.formats.sources import is_source
+from wekabridge.formats.sources import Source, file_name_of, is_source
 from wekabridge.formats.tables import Chunk, Table
 from wekabridge.model.dataset import Dataset
-from wekabridge.model.transactions import Transactions
+from wekabridge.model.settings import given
+from wekabridge.model.transactions import Transactions, rolled_like, with_provenance
 from wekabridge.reading.datasets import dataset_of, prepared
 from wekabridge.reading.documents import folder_documents
 from wekabridge.reading.execution import execute
 from wekabridge.reading.files import description, open_content, ways_of, whole
 from wekabridge.reading.inference.choice import Tables, infer
 from wekabridge.reading.items import warn_of_twins
+from wekabridge.reading.likeness import alike, likeness_of, provenance_of
 from wekabridge.reading.matrices import transactions_of_flag_frame, transactions_of_listed
 from wekabridge.reading.memory import chunk_of
 from wekabridge.reading.one_label import is_sparse_basket_table
@@ -33,10 +35,32 @@ def read_baskets(data: Any, options: ReadOptions) -> Transactions:
     return cast(Transactions, read(data, options, "never"))
 
 
+def data_name(data: object) -> str | None:
+    """Without its folder, or a URL's query, which a saved result should not give away."""
+    if is_source(data):
+        return file_name_of(cast(Source, data))
+    return data.relation if isinstance(data, Dataset) else None
+
+
 def read(data: Any, options: ReadOptions, tables: Tables, *, keeps_ids: bool = True) -> Dataset | Transactions:
     """Baskets, or a Dataset where `tables` allows one. That lacks the ids that were inferred unless `keeps_ids`."""
-    if tables == "always":
-        options = {**options, "layout": "table"}
+    found = _read(data, {**options, "layout": "table"} if tables == "always" else options, tables, keeps_ids)
+    return finished(found, data, options)
+
+
+def finished(found: Dataset | Transactions, data: object, options: ReadOptions) -> Dataset | Transactions:
+    """Baskets with the name of their data, and in the categories of `like=`."""
+    if isinstance(found, Dataset):
+        return found
+    if not isinstance(data, Transactions):
+        found = with_provenance(found, replace(found.provenance, data=data_name(data)))
+    if "like" not in options:
+        return found
+    like = likeness_of(options["like"])
+    return rolled_like(found, like.provenance, like.vocabulary)
+
+
+def _read(data: Any, options: ReadOptions, tables: Tables, keeps_ids: bool) -> Dataset | Transactions:
     if is_folder_of_documents(data, options):
         refuse_other_options(options, ["encoding"], "a folder of texts")
         return _read_cells([Cells(folder_documents(Path(data), options.get("encoding")))], options, tables, keeps_ids)
@@ -44,12 +68,19 @@ def read(data: Any, options: ReadOptions, tables: Tables, *, keeps_ids: bool = T
         with open_content(data, options) as content:
             return read_content(content, options, tables, keeps_ids=keeps_ids)
     refuse_other_options(options, (), "data in memory")
-    chunk, options = chunk_of(data, options)
+    chunk, left = chunk_of(data, options)
     if not isinstance(chunk, Transactions):
-        return _read_cells([Cells(chunk)], options, tables, keeps_ids)
-    if not isinstance(data, Transactions):
-        warn_of_twins(chunk.items)
-    return chunk
+        return _read_cells([Cells(chunk)], left, tables, keeps_ids)
+    if isinstance(data, Transactions):
+        folds = given({name: options.get(name) for name in ("lowercase", "fold_width")})
+        return (
+            with_provenance(chunk, replace(data.provenance, reading=data.provenance.reading | folds))
+            if folds
+            else chunk
+        )
+    warn_of_twins(chunk.items)
+    used = ReadOptions(layout="onehot" if chunk.reading else "basket") | options
+    return with_provenance(chunk, provenance_of(chunk.reading, used, options))
 
 
 def is_folder_of_documents(data: object, options: ReadOptions) -> bool:
@@ -63,8 +94,9 @@ def read_content(
 
 
 def _read_cells(
-    ways: list[Cells], options: ReadOptions, tables: Tables, keeps_ids: bool, content: Content | None = None
+    ways: list[Cells], stated: ReadOptions, tables: Tables, keeps_ids: bool, content: Content | None = None
 ) -> Dataset | Transactions:
+    options = alike(ways, stated)
     first, relation = ways[0].first, content.stem if content else "data"
     if isinstance(first, FrameTable) and "arff" in first.frame.attrs:  # it came from a Dataset, and is read as one
         ways = [Cells(first := DatasetTable(cast(Table, whole(ways[0])).dataset(relation)))]
@@ -77,8 +109,12 @@ def _read_cells(
             if plan.stays_a_table and tables != "never":
                 return dataset_of(plan, whole(cells), relation, options, keeps_ids=keeps_ids)
             baskets = baskets_of(execute(plan, whole(cells)), plan)
-            baskets = replace(baskets, reading=description(plan, content.decoder.encoding if content else None))
+            read_as = description(plan, content.decoder.encoding if content else None)
+            baskets = replace(baskets, provenance=provenance_of(read_as, plan.options, stated))
             order_ids = baskets.ids if plan.layout == "long" else None
+        else:
+            used = ReadOptions(layout="onehot") | options
+            baskets = with_provenance(baskets, provenance_of(baskets.reading, used, stated))
     if baskets.texts is None:
         warn_of_twins(baskets.items, order_ids)
     return baskets

@@ -31,7 +31,7 @@ from wekabridge.reading.inference.choice import infer
 from wekabridge.reading.kinds import typed
 from wekabridge.runtime.kernels import Array
 
-_ANNOTATIONS = (REPORTED, "original_", "p_value", "adjusted_p_value")
+_ANNOTATIONS = (REPORTED, "original_", "p_value", "adjusted_p_value", "log10_")
 
 
 def parse_set(cell: str) -> list[Any] | None:
@@ -136,10 +136,11 @@ def read_result(source: Source) -> Result:
         "counts": numbers["count"],
         "n": int(numbers["baskets"].max(initial=1)),
         "vocabulary": vocabulary,
+        "knows_all_items": False,
     }
     shared["annotations"] = {name: frame[name].to_numpy(float) for name in frame if name.startswith(_ANNOTATIONS)}
     if len(sides) == 1:
-        return Itemsets(sets=sets, kind=next(iter(frame.get("kind", ())), "frequent"), **shared)
+        return Itemsets(sets=sets, kind=next(iter(frame.get("kind", ())), "frequent"), searched_items=0, **shared)
     return rules_from_sides(
         sets.between(0, len(frame)), sets.between(len(frame), len(sets)), **shared,
         antecedent_counts=numbers["antecedent_count"], consequent_counts=numbers["consequent_count"],

@@ -76,7 +76,7 @@ def check_page(report: CheckReport, baskets: Transactions | None, title: str) ->
     extent += f" Only {len(shown):,} of the {len(report.rules):,} rules are shown." * (len(shown) < len(report.rules))
     verdict = f'<div class="card {"agreed" if report.ok else "disagreed"}"><b>{html.escape(report.verdict())}</b></div>'
     remarks = verdict + _card("Findings", list(map(str, report.findings))) + _card("Notes", report.notes)
-    lead = f"{report.tool}{report.settings and f' ({report.settings})'}, recounted from the data"
+    lead = f"{report.tool}{report.scope and f' ({report.scope})'}, recounted from the data"
     return _page(title, lead, remarks, report.rules[report.rules.counts > 0], baskets, columns, extent)
 
 

@@ -3,51 +3,58 @@
 from __future__ import annotations
 
 import math
+from typing import Literal, get_args
 
 import numpy as np
 
 from wekabridge import measures
-from wekabridge.errors import require_choice
-from wekabridge.runtime.kernels import Array, kernel
+from wekabridge.errors import InputError, require_choice
+from wekabridge.runtime.kernels import Array, helper, kernel
 from wekabridge.runtime.threads import map_all, spans
 
-TESTS = ("fisher", "chi_squared")
-CORRECTIONS = ("search", "bonferroni", "holm", "bh", "none")
+Test = Literal["fisher", "chi_squared"]
+Correction = Literal["search", "bonferroni", "holm", "bh", "none"]
+TABLED_FACTORIALS = 1 << 22
 
 
-def p_values(test: str, a: Array, b: Array, ab: Array, n: int) -> Array:
+def log_p_values(test: Test, a: Array, b: Array, ab: Array, n: int) -> Array:
+    """To base 10. The strongest rules of large data have p-values below the least float."""
     from scipy import special
 
-    require_choice("test", test, TESTS)
-    if test == "chi_squared":
-        return np.asarray(special.erfc(np.sqrt(measures.chi_squared(a, b, ab, n) / 2)))
-    # scipy.stats.hypergeom gives the same values, a hundred times more slowly.
-    log_factorials = special.gammaln(np.arange(1.0, n + 2))
+    require_choice("test", test, get_args(Test))
     a, b, ab = (counts.astype(np.int64) for counts in (a, b, ab))
-    values = np.empty(len(ab))
-    map_all(lambda span: _upper_tails(a, b, ab, log_factorials, *span, values), spans(len(ab), 10 * len(ab)))
-    return values
+    if not are_possible(a, b, ab, n).all():
+        raise InputError("the counts of some rules contradict each other. Count them again, with .recount(data).")
+    if test == "chi_squared":
+        values = np.minimum(math.log(2) + special.log_ndtr(-np.sqrt(measures.chi_squared(a, b, ab, n))), 0)
+    else:
+        # scipy.stats.hypergeom gives the same values, a hundred times more slowly.
+        table, values = special.gammaln(np.arange(1.0, min(n, TABLED_FACTORIALS) + 2)), np.empty(len(ab))
+        map_all(lambda span: _upper_tails(a, b, ab, n, table, *span, values), spans(len(ab), 10 * len(ab)))
+    return np.asarray(values / math.log(10))
 
 
-def corrected(raw: Array, correction: str, sizes: Array, item_count: int) -> Array:
-    require_choice("correction", correction, CORRECTIONS)
+def are_possible(a: Array, b: Array, ab: Array, n: int) -> Array:
+    """Whether no cell of each 2x2 table is negative."""
+    return np.asarray((ab >= 0) & (ab <= a) & (ab <= b) & (a + b - ab <= n))
+
+
+def corrected(raw: Array, correction: Correction, sizes: Array, item_count: int) -> Array:
+    """Of logarithms to base 10."""
+    require_choice("correction", correction, get_args(Correction))
     if correction == "none" or not len(raw):
         return raw
-    if correction == "bh":
-        from scipy.stats import false_discovery_control
-
-        return np.asarray(false_discovery_control(raw))
+    if correction == "search":
+        factors = np.array([_log_search_factor(item_count, size) for size in range(sizes.max() + 1)])
+        return np.asarray(np.minimum(raw + factors[sizes], 0))
+    if correction == "bonferroni":
+        return np.asarray(np.minimum(raw + math.log10(len(raw)), 0))
+    order, ranks, adjusted = np.argsort(raw, kind="stable"), np.arange(1, len(raw) + 1), np.empty(len(raw))
     if correction == "holm":
-        order = np.argsort(raw, kind="stable")
-        adjusted = np.empty(len(raw))
-        adjusted[order] = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1))
-    elif correction == "bonferroni":
-        adjusted = raw * len(raw)
+        adjusted[order] = np.maximum.accumulate(raw[order] + np.log10(ranks[::-1]))
     else:
-        log_factors = np.array([_log_search_factor(item_count, size) for size in range(sizes.max() + 1)])
-        with np.errstate(divide="ignore", over="ignore"):
-            adjusted = np.exp(np.log(raw) + log_factors[sizes])
-    return np.minimum(adjusted, 1.0)
+        adjusted[order] = np.minimum.accumulate((raw[order] + np.log10(len(raw) / ranks))[::-1])[::-1]
+    return np.minimum(adjusted, 0)
 
 
 def _log_search_factor(item_count: int, size: int) -> float:
@@ -57,36 +64,38 @@ def _log_search_factor(item_count: int, size: int) -> float:
     """
     if size < 2:
         return 0.0
-    return math.log(math.comb(max(item_count, size), size) * (2 ** (size - 1) - 1) * size * (size - 1))
+    return math.log10(math.comb(max(item_count, size), size) * (2 ** (size - 1) - 1) * size * (size - 1))
+
+
+@helper
+def _log_factorial(table: Array, value: int) -> float:
+    return table[np.uint64(value)] if value < len(table) else math.lgamma(value + 1.0)
+
+
+@helper
+def _log_choose(table: Array, whole: int, part: int) -> float:
+    return _log_factorial(table, whole) - _log_factorial(table, part) - _log_factorial(table, whole - part)
 
 
 @kernel
 def _upper_tails(
-    premises: Array,
-    consequents: Array,
-    counts: Array,
-    log_factorials: Array,
-    first: int,
-    last: int,
-    out: Array,
+    premises: Array, consequents: Array, counts: Array, n: int, table: Array, first: int, last: int, out: Array
 ) -> None:
-    """P(X >= count) of the hypergeometric law, summed away from the mean so that the terms shrink."""
-    n = len(log_factorials) - 1
+    """ln P(X >= count) of the hypergeometric law, summed away from the mean so that the terms shrink."""
     for rule in range(first, last):
         a, b, x = premises[rule], consequents[rule], counts[rule]
         if x <= max(0, a + b - n):
-            out[rule] = 1.0
+            out[rule] = 0.0
             continue
         below_mean = x * n < a * b
         if below_mean:
             # X < x is the upper tail of the table with the consequent negated.
             b, x = n - b, a - x + 1
-        margins = log_factorials[a] + log_factorials[n - a] + log_factorials[b] + log_factorials[n - b]
-        cells = log_factorials[x] + log_factorials[a - x] + log_factorials[b - x] + log_factorials[n - a - b + x]
+        first_term = _log_choose(table, a, x) + _log_choose(table, n - a, b - x) - _log_choose(table, n, b)
         term = total = 1.0
         while term > 1e-17 * total and x < min(a, b):
             term *= (a - x) * (b - x) / ((x + 1) * (n - a - b + x + 1))
             total += term
             x += 1
-        tail = min(1.0, math.exp(margins - cells - log_factorials[n]) * total)
-        out[rule] = 1.0 - tail if below_mean else tail
+        tail = min(0.0, first_term + math.log(total))
+        out[rule] = math.log1p(-math.exp(tail)) if below_mean else tail

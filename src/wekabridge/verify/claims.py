@@ -40,7 +40,7 @@ class Claim:
         ids[unknown] = len(vocabulary) + np.arange(len(unknown))
         names = tuple(own.names[item] for item in unknown)
         origins = vocabulary.origins and vocabulary.origins + tuple((str(name), "") for name in names)
-        extended = Vocabulary(vocabulary.names + names, origins) if names else vocabulary
+        extended = Vocabulary(vocabulary.names + names, origins, vocabulary.attributes) if names else vocabulary
         return replace(self, rules=replace(self.rules, sides=self.rules.sides.as_sets(ids), vocabulary=extended))
 
 

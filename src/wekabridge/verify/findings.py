@@ -15,6 +15,7 @@ from wekabridge.display.words import plural
 from wekabridge.errors import InputError
 from wekabridge.model.rule_arrays import REPORTED, numeric_columns, rule_texts
 from wekabridge.model.rules import Rules
+from wekabridge.model.settings import Settings
 from wekabridge.runtime.kernels import Array
 from wekabridge.verify import wording
 
@@ -61,13 +62,17 @@ class CheckReport:
     findings: list[Finding]
     notes: list[str]
     tool: str
-    settings: str  # what the list was checked for completeness under; empty if it was not
+    scope: str  # what the list was checked for completeness under; empty if it was not
     complete: bool | None  # None when completeness was not checked
     missing: Rules | None = None  # the rules that the list lacks
 
     @property
     def ok(self) -> bool:
         return not self.findings
+
+    @property
+    def settings(self) -> Settings:
+        return self.rules.settings
 
     def __bool__(self) -> bool:
         return self.ok
@@ -105,7 +110,7 @@ class CheckReport:
         more = f"... and {plural(len(self.rules) - len(shown), 'more rule')}, all checked" * (
             0 < len(shown) < len(self.rules)
         )
-        heading = f"{self.tool}{self.settings and f' ({self.settings})'} against {plural(self.rules.n, 'row')} of data"
+        heading = f"{self.tool}{self.scope and f' ({self.scope})'} against {plural(self.rules.n, 'row')} of data"
         blocks = [
             wording.wrapped(heading),
             table,

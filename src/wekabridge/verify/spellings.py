@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 
 from wekabridge.model.vocabulary import Vocabulary
@@ -75,4 +76,5 @@ class Spellings:
     def extended_vocabulary(self) -> Vocabulary:
         origins = self.vocabulary.origins
         more = tuple((name, "") for name in self.unknown)
-        return Vocabulary((*self.vocabulary.names, *self.unknown), None if origins is None else origins + more)
+        names = (*self.vocabulary.names, *self.unknown)
+        return replace(self.vocabulary, names=names, origins=None if origins is None else origins + more)

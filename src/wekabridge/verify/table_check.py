@@ -11,6 +11,7 @@ from wekabridge import measures
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import InputError, listing
 from wekabridge.mining.requests import Source
+from wekabridge.model.matching import matched
 from wekabridge.model.rules import Rules, rules_from_sides
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.reading.saved_results import parse_set
@@ -73,8 +74,9 @@ def _items(cell: Any, spellings: Spellings) -> list[int]:
     return [at if (at := spellings.vocabulary.find(name)) >= 0 else spellings.id_of(str(name)) for name in names]
 
 
-def check_rules(claim: Claim, source: Source, expect: Callable[[], Rules] | None, settings: str) -> CheckReport:
+def check_rules(claim: Claim, source: Source, expect: Callable[[], Rules] | None, scope: str) -> CheckReport:
     """`expect` mines the rules that the tool's thresholds admit, if they are known."""
+    matched(claim.rules.vocabulary, claim.rules._used_items(), source.vocabulary, needs_columns=False)
     claim = claim.in_terms_of(source.vocabulary)
     checked = recount(claim, len(source.vocabulary), source.n, source.count)
     findings = [*checked.findings, *duplicate_findings(checked)]
@@ -99,7 +101,7 @@ def check_rules(claim: Claim, source: Source, expect: Callable[[], Rules] | None
         findings, notes, complete, missing = findings + gaps, [], not gaps, expected[found.missing]
     return CheckReport(
         checked.rules, claim.values, checked.numbers, checked.agrees, findings, notes,
-        claim.tool, settings if expect else "", complete, missing,
+        claim.tool, scope if expect else "", complete, missing,
     )  # fmt: skip
 
 

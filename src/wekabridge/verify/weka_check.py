@@ -70,9 +70,9 @@ class Expectation:
 
 
 def check_run(run: WekaRun, expectation: Expectation) -> CheckReport:
-    claim = claim_of_rules(run.rules, "Weka", consequent_counts_known=not run.settings.class_rules)
+    claim = claim_of_rules(run.rules, "Weka", consequent_counts_known=not run.parsed_options.class_rules)
     shown = 0 if run.text.endswith(APRIORI_FOUND_NOTHING) else len(run.rules)
-    report = _check(claim, expectation, run.settings, shown, run.notes)
+    report = _check(claim, expectation, run.parsed_options, shown, run.notes)
     replay = expectation.replay
     if (
         report.ok

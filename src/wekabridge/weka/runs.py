@@ -14,6 +14,7 @@ from wekabridge.errors import InputError
 from wekabridge.formats.arff.writing import arff_bytes
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.rules import Rules
+from wekabridge.model.settings import Settings
 from wekabridge.model.transactions import in_terms_of
 from wekabridge.reading.one_label import is_sparse_basket_table, lists_only_presence
 from wekabridge.weka import worker
@@ -41,7 +42,7 @@ class WekaRun:
     """
 
     rules: Rules
-    settings: Options
+    parsed_options: Options
     engine: str
     spell: Callable[[], str] = field(repr=False)
     notes: tuple[str, ...] = ()
@@ -54,11 +55,18 @@ class WekaRun:
 
     @property
     def options(self) -> str:
-        return str(self.settings)
+        return str(self.parsed_options)
 
     @property
     def algorithm(self) -> str:
-        return self.settings.algorithm
+        return self.parsed_options.algorithm
+
+    @property
+    def settings(self) -> Settings:
+        return self.rules.settings
+
+    def __dir__(self) -> list[str]:
+        return [name for name in super().__dir__() if name not in ("parsed_options", "spell")]
 
     def __repr__(self) -> str:
         return f"Weka's {self.algorithm} ({self.options or 'default options'})\n{self.rules!r}"
@@ -126,7 +134,7 @@ def run_from_copy(plain: dict[str, Any], data: Dataset, options: Options) -> Wek
 
 
 def _explained(run: WekaRun, data: Dataset) -> WekaRun:
-    return run if len(run.rules) else replace(run, notes=(why_nothing_was_found(data, run.settings),))
+    return run if len(run.rules) else replace(run, notes=(why_nothing_was_found(data, run.parsed_options),))
 
 
 def why_nothing_was_found(data: Dataset, options: Options) -> str:

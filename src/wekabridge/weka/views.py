@@ -32,7 +32,7 @@ def label_vocabulary(attributes: Sequence[Attribute]) -> Vocabulary:
         for each in attributes
         for label in each.labels
     )
-    return Vocabulary(names, origins)
+    return Vocabulary(names, origins, {each.name: each.labels for each in attributes if len(each.labels) != 1})
 
 
 def require_minable(data: Dataset, options: Options) -> None:

@@ -1,0 +1,74 @@
+"""One data set's items in another, so that a count of 0 always means that the baskets were looked at."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from wekabridge.errors import InputError, excerpt, listing, nearest_hint
+from wekabridge.model.labels import are_flags, edges_of, label_for_present, range_of
+from wekabridge.model.vocabulary import Vocabulary
+from wekabridge.runtime.kernels import Array
+
+MOST_ITEMS_SEARCHED_FOR_A_HINT = 20_000
+
+
+def matched(own: Vocabulary, used: Array, other: Vocabulary, *, needs_columns: bool = True) -> tuple[Array, str]:
+    """The id in `other` of each item, or -1; and a note on the `used` ones that it lacks.
+
+    It is an error if the other data was read so that it could not have them.
+    """
+    ids = own.ids_in(other)
+    lacking = np.flatnonzero(used & (ids < 0)).tolist()
+    for item in lacking:
+        if problem := _why_unreadable(own, item, other, needs_columns):
+            raise InputError(problem)
+    if not lacking:
+        return ids, ""
+    names = [own.names[item] for item in lacking]
+    hint = nearest_hint(names[0], other.names) if len(other) <= MOST_ITEMS_SEARCHED_FOR_A_HINT else ""
+    hint = f" The nearest to {excerpt(names[0])} is {hint.removeprefix(' Did you mean ')[:-1]}." * bool(hint)
+    return ids, f"the data has no {listing(names)}, so whatever holds {'one' if names[1:] else 'it'} counts 0.{hint}"
+
+
+def _why_unreadable(own: Vocabulary, item: int, other: Vocabulary, needs_columns: bool) -> str | None:
+    attribute, label = own.meanings[item]
+    mine, theirs = own.labels_of(attribute), other.labels_of(attribute)
+    lacks = f"this reading of the data has no such item as {excerpt(own.names[item])}"
+    remedy = "Read the data with `like=` and the result, which reads it as the result's data was read."
+    if label is None:
+        is_labelled = attribute in other.attributes and not are_flags(theirs or ())
+        return f"{lacks}: it takes {excerpt(attribute)} for labels. {remedy}" if is_labelled else None
+    if theirs is None:
+        if label == label_for_present(mine or ()) and are_flags(mine or ()):
+            return None
+        if other.find(attribute) >= 0:
+            return f"{lacks}: it keeps only where {excerpt(attribute)} is present. {remedy}"
+        if needs_columns and attribute in own.attributes:
+            return f"{lacks}: it has no column {excerpt(attribute)} of labels. {remedy}"
+        return None
+    if _is_cut_otherwise(label, mine or (), theirs):
+        return f"{lacks}: {excerpt(attribute)} is not cut at the same edges, but gives {listing(theirs, 4)}. {remedy}"
+    return None
+
+
+def _is_cut_otherwise(label: str, mine: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
+    if label in theirs or not theirs:
+        return False
+    own, others = range_of(label), list(map(range_of, theirs))
+    if own is None:
+        return all(others)
+    if edges_of(mine) and edges_of(theirs):
+        return True
+    return any(other is None or (other[0] < own[1] and own[0] < other[1]) for other in others)
+
+
+def united(own: Vocabulary, ids: Array, other: Vocabulary) -> tuple[Vocabulary, Array]:
+    """These items and then the rest of `other`, where they have these `ids`; and the new id of each of its items."""
+    places = np.full(len(other), -1, np.int32)
+    places[ids[ids >= 0]] = np.flatnonzero(ids >= 0)
+    further = np.flatnonzero(places < 0)
+    if not len(further):
+        return own, places
+    places[further] = len(own) + np.arange(len(further))
+    names = own.names + other.take(further).names
+    return Vocabulary(names, attributes={**other.attributes, **own.attributes}), places
