@@ -58,3 +58,23 @@ def test_tables():
 def test_no_sample_is_left_untested():
     covered = {path for pattern in [*EXPECTED, "table.arff", "expected.json"] for path in FOLDER.glob(pattern)}
     assert covered == set(FOLDER.iterdir())
+
+
+@files("itemsets.*")
+def test_itemsets_that_did_not_save_the_catalogue_say_so(path):
+    with pytest.warns(UserWarning, match="how many items the data had"):
+        wb.mine_rules(wb.read_results(path), min_count=99).significant()
+
+
+@files("rules.*")
+def test_version_1_is_saved_again_as_version_2(path, tmp_path):
+    old = wb.read_results(path)
+    wb.write_results(old, tmp_path / path.name)
+    new = wb.read_results(tmp_path / path.name)
+    assert (new, new.p_values(correction="search").tolist()) == (old, old.p_values(correction="search").tolist())
+
+
+def test_version_1_gets_its_bins_and_labels_from_the_names(saved):
+    old = wb.read_results(saved('itemsets,count,baskets\n"[""x=(2..4]""]",1,9\n"[""tea=n""]",1,9\n'))
+    other = saved("x,tea\n1,y\n3,n\n4,n\n5,n\n", "other.csv")
+    assert [each.count for each in old.recount(other)] == [2, 3]

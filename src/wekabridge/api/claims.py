@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wekabridge.api.coercion import is_live, reading_of, recorded, source_of, without_java
 from wekabridge.arrays.ragged import Ragged
@@ -19,11 +19,14 @@ from wekabridge.formats.arff.writing import arff_bytes
 from wekabridge.formats.content import Cells
 from wekabridge.formats.decoding import decoded_text
 from wekabridge.formats.registry import format_of
+from wekabridge.formats.results import spmf_output
 from wekabridge.formats.sources import is_source, suffix_of
 from wekabridge.model.dataset import Dataset, without_rows
+from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.rules import Rules
 from wekabridge.model.settings import Provenance
 from wekabridge.model.transactions import Transactions
+from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.reading.datasets import prepared, with_labels
 from wekabridge.reading.files import open_content
 from wekabridge.reading.likeness import alike, provenance_of
@@ -39,6 +42,9 @@ from wekabridge.weka.pasted import Paste, last_model, parse_paste
 from wekabridge.weka.views import label_vocabulary
 from wekabridge.writing.arff_baskets import dataset_of_baskets, is_too_wide_for_dense
 
+if TYPE_CHECKING:
+    from wekabridge.reading.saved_tables import SavedTable
+
 _MINING_ARGUMENTS = ("min_", "max_", "in_", "not_in_")
 _RULE_TABLE = re.compile(
     rb'\s*[\[{]\s*[{"\]]|(?:[^\n]*\n){0,5}?[^\n]*(?:antecedent|\blhs\b|^"?rules"?[,;\t]|[,;\t]"?rules"?[,;\t])',
@@ -51,6 +57,7 @@ class WekaTable(NamedTuple):
     text: bytes | None  # the ARFF that it was read from, unchanged
     declared: bool  # the order of its columns and labels is the user's own
     provenance: Provenance
+    baskets: Vocabulary | None = None  # of the baskets that it was made from
 
 
 def table_for_weka(data: Any, options: Mapping[str, Any], settings: Options | None) -> WekaTable:
@@ -73,14 +80,18 @@ def table_for_weka(data: Any, options: Mapping[str, Any], settings: Options | No
     if isinstance(found, Transactions):
         # With "f" declared first, the same rules come out with and without -Z, and from FPGrowth.
         sparse = is_too_wide_for_dense(found) and not (settings and settings.class_rules)
-        return WekaTable(dataset_of_baskets(found, sparse=sparse, presence=("f", "t")), None, False, found.provenance)
+        table = dataset_of_baskets(found, sparse=sparse, presence=("f", "t"))
+        return WekaTable(table, None, False, found.provenance, found.vocabulary)
     table = found if declared or (settings and settings.filter) else with_labels(found)
     return WekaTable(table, None, declared, as_table)
 
 
 def recorded_run(run: runs.WekaRun, table: WekaTable) -> runs.WekaRun:
     thresholds = {"algorithm": run.algorithm, "options": run.options, "engine": run.engine}
-    return replace(run, rules=recorded(run.rules, table.provenance.mined(thresholds)))
+    rules = run.rules
+    if table.baskets is not None:  # their items are no attributes, although Weka was given them as such
+        rules = replace(rules, vocabulary=replace(rules.vocabulary, attributes=table.baskets.attributes))
+    return replace(run, rules=recorded(rules, table.provenance.mined(thresholds)))
 
 
 def prepare_run(
@@ -115,8 +126,12 @@ class Checker:
         return table
 
     def _routed(self, claim: Any) -> CheckReport:
-        if isinstance(claim, Rules) or hasattr(claim, "columns"):
-            return self._check_table(claim)
+        if isinstance(claim, Rules):
+            return self._check_table(claim, claim)
+        if hasattr(claim, "columns"):
+            return self._check_table(claim, None)
+        if hasattr(claim, "frame"):
+            return self._check_table(claim.frame, _items_of_own_table(claim))
         if stray := [name for name in self.reading if name.startswith(_MINING_ARGUMENTS)]:
             raise InputError(f"`{stray[0]}=` goes with a table of rules. Weka's thresholds go in `options=`.")
         if self.client is not None:
@@ -193,14 +208,14 @@ class Checker:
         report = weka_check.check_paste(paste, Expectation(filtered, settings, table.declared))
         return weka_check.with_filter_remarks(report, table.data, settings.filter)
 
-    def _check_table(self, rules: Any) -> CheckReport:
+    def _check_table(self, rules: Any, like: Itemsets | Rules | None) -> CheckReport:
         from wekabridge.api.mining import mine_rules
         from wekabridge.verify.table_check import check_rules, claim_of_frame
 
         if self.options is not None:
             raise InputError("`options=` are Weka's. For a table of rules give its thresholds, such as `min_support=`.")
         thresholds = {name: self.reading.pop(name) for name in list(self.reading) if name.startswith(_MINING_ARGUMENTS)}
-        reading = {"like": rules if isinstance(rules, Rules) else None} | self.reading
+        reading = {"like": like} | self.reading
         with source_of(self.data, self.client, self.partitions, reading) as source:
             self.provenance = source.provenance
             claim = _claim_of_own_rules(rules) if isinstance(rules, Rules) else claim_of_frame(rules, source.vocabulary)
@@ -242,18 +257,32 @@ class Checker:
 def _claim_of_own_rules(rules: Rules) -> Claim:
     if not len(rules):
         raise InputError("the table holds no rule, so nothing could be verified.")
-    return claim_of_rules(rules, "Weka" if "reported_confidence" in rules.annotations else "wekabridge")
+    return claim_of_rules(
+        rules, "SPMF" if not rules.n else "Weka" if "reported_confidence" in rules.annotations else "wekabridge"
+    )
 
 
 def _loaded(claim: Any) -> Any:
-    """A file becomes a frame of rules, or text."""
+    """A file becomes a table of rules, SPMF's rules, or text."""
     looks_pasted = isinstance(claim, str) and (not claim or "\n" in claim or "==>" in claim or claim.endswith("found!"))
     if not is_source(claim) or (looks_pasted and not os.path.exists(claim[:1000])):
         return claim.to_pandas() if hasattr(claim, "schema") and hasattr(claim, "to_pandas") else claim
     with open_content(claim, {}) as content:
         is_text = not parquet.recognises(content) and not workbook.recognises(content)
+        if is_text and spmf_output.recognises(content):
+            return spmf_output.read(content)
         if is_text and not _RULE_TABLE.match(content.head.data[:4000]):
             return decoded_text(content.blocks())
-        from wekabridge.reading.saved_results import frame_of_content
+        from wekabridge.reading.saved_tables import saved_table
 
-        return frame_of_content(content)
+        return saved_table(content)
+
+
+def _items_of_own_table(table: SavedTable) -> Itemsets | Rules | None:
+    """Its counts are claims here, so they are not required to be possible."""
+    from wekabridge.reading.saved_results import items_of_table
+
+    try:
+        return items_of_table(table)
+    except InputError:  # another tool's
+        return None

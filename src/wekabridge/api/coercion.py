@@ -17,7 +17,7 @@ from wekabridge.mining.requests import Source
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.inputs import Data
 from wekabridge.model.itemsets import Itemsets
-from wekabridge.model.results import AnyResult, Result
+from wekabridge.model.results import AnyResult, Result, require_baskets_known
 from wekabridge.model.rules import Rules
 from wekabridge.model.settings import Provenance
 from wekabridge.model.transactions import Transactions
@@ -133,6 +133,7 @@ def require_rules(rules: Any) -> Rules:
     rules = getattr(rules, "rules", rules)
     if not isinstance(rules, Rules):
         raise InputError(f"expected Rules, as mine_rules returns; found {type(rules).__name__}.")
+    require_baskets_known(rules, ["a plot"])
     return rules
 
 

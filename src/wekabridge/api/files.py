@@ -141,10 +141,10 @@ def write_results(results: Itemsets | Rules, target: Target, *, measures: Sequen
 
     >>> import sys, wekabridge as wb
     >>> write_results(wb.mine_itemsets([[7], []], min_count=1), sys.stdout)
-    support,itemsets,count,kind,baskets
-    0.5,[7],1,frequent,2
+    support,itemsets,count,kind,baskets,settings
+    0.5,[7],1,frequent,2,"{""version"":2,...}"
     """
-    from wekabridge.formats.results import RESULT_SUFFIXES, write_result
+    from wekabridge.formats.results.writing import RESULT_SUFFIXES, write_result
 
     results = getattr(results, "rules", results)
     if not isinstance(results, Itemsets | Rules):
@@ -195,11 +195,13 @@ def _suffix_among(target: Target, suffixes: Sequence[str]) -> str:
 
 def write_records(table: Any, target: Target, suffix: str) -> None:
     """An Arrow table for a program to read. `suffix` picks the format for an open file."""
-    from wekabridge.formats.results import RESULT_SUFFIXES, json_records
+    from wekabridge.formats.records import json_records
+    from wekabridge.formats.results.tables import SET_COLUMNS
+    from wekabridge.formats.results.writing import RESULT_SUFFIXES
 
     suffix = suffix if hasattr(target, "write") else _suffix_among(target, RESULT_SUFFIXES)
     with writing(target) as stream:
         if suffix == ".json":
-            stream.writelines(chain(json_records(table), [b"\n"]))
+            stream.writelines(chain(json_records(table, SET_COLUMNS), [b"\n"]))
         else:
             registry.write_table(table, stream, suffix)

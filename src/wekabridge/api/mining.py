@@ -19,6 +19,7 @@ from wekabridge.api.coercion import (
 from wekabridge.api.options import RuleOptions
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import InputError, require_whole, warn
+from wekabridge.formats.results.header import MOST_BASKETS
 from wekabridge.formats.sources import is_source
 from wekabridge.mining import itemsets as itemset_mining
 from wekabridge.mining import rules as rule_mining
@@ -27,13 +28,17 @@ from wekabridge.mining.requests import DEFAULT_LIMIT, Kind, Request, Source
 from wekabridge.mining.top import most_frequent
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.matching import matched
+from wekabridge.model.results import require_baskets_known
+from wekabridge.model.rule_arrays import count_table
 from wekabridge.model.rules import Rules
+from wekabridge.model.settings import given
 from wekabridge.model.thresholds import Bounds, least_count
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Item, Items, Vocabulary, as_items
 from wekabridge.reading.options import ReadOptions, checked, takes_read_options
 from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import using_threads
+from wekabridge.statistics.significance import are_possible
 
 DEFAULT_CONFIDENCE = 0.8
 
@@ -179,6 +184,7 @@ def mine_rules(
         _require_threshold(min_support, min_count, top)
     with using_threads(threads):
         if itemsets is not None and data is None:
+            require_baskets_known(itemsets, given({"min_support": min_support, **thresholds}))
             own = None if itemsets.source is None else itemset_mining.InMemory(itemsets.source)
             request = replace(request, min_count=least_count(itemsets.n, min_support, min_count) or 1)
             rules = _split(itemsets, request, _with_items(shape, items, itemsets.vocabulary), own, top)
@@ -220,6 +226,8 @@ def _split(
     if itemsets.kind == "resilient":
         raise InputError("resilient counts are not basket counts. Use mine_rules(sequences, itemsets=itemsets).")
     rules = rule_mining.rules_from(itemsets, request, shape, source.count if source else None)
+    if source is None and not are_possible(*count_table(rules)[:3], rules.n or 2 * MOST_BASKETS).all():
+        raise InputError("the counts of these itemsets contradict each other. Use mine_rules(data, itemsets=itemsets).")
     return rules if top is None else rules.sort("size", ascending=True).top(top)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 from typing import Any, TypeAlias
 
@@ -48,6 +48,17 @@ def arrow_numbers(values: Array) -> Any:
         return pa.array(values)
     values = np.ascontiguousarray(values)
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(values)])
+
+
+def table_of_arrays(columns: Mapping[str, Any]) -> Any:
+    arrays = [arrow_numbers(each) if isinstance(each, np.ndarray) else each for each in columns.values()]
+    return pa.Table.from_arrays(arrays, names=list(columns))
+
+
+def picked_cells(cells: Any, rows: Array, *, shares: bool = False) -> Any:
+    """Of any Arrow array. With `shares` the rows point to the cells, and none is copied."""
+    positions = arrow_numbers(rows.astype(np.int32))
+    return pa.DictionaryArray.from_arrays(positions, cells) if shares else cells.take(positions)
 
 
 def number_texts(values: Array) -> Texts:

@@ -64,7 +64,7 @@ def _add_output(parser: _Parser, formats: tuple[str, ...] = ("table", "csv", "js
         "-o",
         "--output",
         metavar="FILE",
-        help=f"write {files or 'a .csv, .tsv, .json, .parquet or .xlsx'} file instead",
+        help=f"write {files or 'a .csv, .tsv, .json, .parquet, .xlsx, .md or .tex'} file instead",
     )
     add("--all", action="store_true", help="print every row, where only the first would be shown")
 
@@ -169,7 +169,7 @@ def _check(parser: _Parser) -> None:
     )
     parser.add_argument("--explain", type=int, metavar="N", help="work rule N out, formula by formula")
     _add_weka(parser)
-    _add_output(parser, files="an .html, .csv, .tsv, .json, .parquet or .xlsx")
+    _add_output(parser, files="an .html, .csv, .tsv, .json, .parquet, .xlsx, .md or .tex")
     _add_rule_limits(parser, "thresholds that a rule table was mined with, to find the rules that it lacks")
     _add_machine(parser, mines=False)
 
@@ -177,7 +177,7 @@ def _check(parser: _Parser) -> None:
 def _weka(parser: _Parser) -> None:
     parser.add_argument("--engine", choices=("java", "native"), default="java", help="native needs no Java")
     _add_weka(parser)
-    _add_output(parser, ("text", "table", "csv", "json"), "a .txt, .csv, .tsv, .json, .parquet or .xlsx")
+    _add_output(parser, ("text", "table", "csv", "json"), "a .txt, .csv, .tsv, .json, .parquet, .xlsx, .md or .tex")
 
 
 def _convert(parser: _Parser) -> None:
@@ -196,7 +196,7 @@ def _itemsets(parser: _Parser) -> None:
     add("--kind", choices=("frequent", "closed", "maximal"))
     add("--top", type=int, metavar="K", help="the K most frequent")
     add("--steps", action="store_true", help="show Apriori level by level")
-    _add_output(parser, ("table", "text", "csv", "json"), "a .txt, .csv, .tsv, .json, .parquet or .xlsx")
+    _add_output(parser, ("table", "text", "csv", "json"), "a .txt, .csv, .tsv, .json, .parquet, .xlsx, .md or .tex")
     _add_machine(parser)
 
 
@@ -206,7 +206,7 @@ def _rules(parser: _Parser) -> None:
         "--measure", action="append", default=[], metavar="NAME", help="a further column; may be repeated"
     )
     parser.add_argument("--recommend", action="append", metavar="ITEM", help="suggest items for a basket of these")
-    _add_output(parser, files="an .html, .csv, .tsv, .json, .parquet or .xlsx")
+    _add_output(parser, files="an .html, .csv, .tsv, .json, .parquet, .xlsx, .md or .tex")
 
 
 def _report(parser: _Parser) -> None:
@@ -245,7 +245,7 @@ def _resilient(parser: _Parser) -> None:
     parser.add_argument("--epsilon", type=float, metavar="X", help="outliers allowed for each item of the itemset")
     parser.add_argument("--threads", type=int, metavar="N")
     parser.add_argument("--encoding", metavar="NAME")
-    _add_output(parser, ("text", "table", "csv", "json"), "a .txt, .csv, .tsv, .json, .parquet or .xlsx")
+    _add_output(parser, ("text", "table", "csv", "json"), "a .txt, .csv, .tsv, .json, .parquet, .xlsx, .md or .tex")
 
 
 def _cluster(parser: _Parser) -> None:

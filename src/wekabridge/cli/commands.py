@@ -91,8 +91,11 @@ def check(given: Namespace) -> int:
         print(as_flags(report.to_text(0)))
     elif given.output is None and given.format == "table":
         print(as_flags(report.to_text(None if given.all else 10)))
+    elif output.wants_markup(given):
+        output.emit_frame(given, report.to_pandas().reset_index())
+        say(as_flags(report.to_text(0)))
     else:
-        from wekabridge.formats.results import result_table
+        from wekabridge.formats.results.tables import result_table
         from wekabridge.verify.findings import compared_columns
 
         columns = {"rule": report.numbers, "ok": report.agrees} | compared_columns(report)
@@ -139,7 +142,7 @@ def itemsets(given: Namespace) -> None:
     data, options = (_data(given), options | _reading(given)) if "client" in options else (_baskets(given), options)
     found = wb.mine_itemsets(data, **thresholds, **_picked(given, "min_size", "kind", "top"), **options)
     if output.wants_text(given):
-        from wekabridge.formats.results import plain_text
+        from wekabridge.formats.results.writing import plain_text
 
         output.say_notes(found.notes)
         output.write_text(plain_text(found) + "\n", given.output)

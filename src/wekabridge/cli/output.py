@@ -76,7 +76,15 @@ def write_text(text: str, path: str | None) -> None:
 def wants_text(given: Namespace) -> bool:
     if given.output is None:
         return bool(given.format == "text")
-    return not given.output.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".json", ".parquet", ".xlsx"))
+    return not _ends_in(given, ".csv", ".tsv", ".json", ".parquet", ".xlsx", ".md", ".tex")
+
+
+def wants_markup(given: Namespace) -> bool:
+    return _ends_in(given, ".md", ".tex")
+
+
+def _ends_in(given: Namespace, *suffixes: str) -> bool:
+    return str(getattr(given, "output", "")).lower().removesuffix(".gz").endswith(suffixes)
 
 
 def contents(shown: Previewed) -> str:
@@ -96,7 +104,7 @@ def emit_table(given: Namespace, table: Callable[[], Any], for_people: Callable[
 
 def emit_result(given: Namespace, result: Any, order: str | None, measures: Sequence[str] = ()) -> None:
     from wekabridge import write_results
-    from wekabridge.formats.results import result_table
+    from wekabridge.formats.results.tables import result_table
 
     def for_people() -> str:
         from dataclasses import replace
@@ -109,11 +117,20 @@ def emit_result(given: Namespace, result: Any, order: str | None, measures: Sequ
     if given.output is None:
         emit_table(given, lambda: result_table(result, measures), for_people)
     else:
-        write_results(result, given.output, measures=measures)
+        written = result.sort(order) if order and wants_markup(given) else result
+        write_results(written, given.output, measures=measures)
     say(contents(result) + (f", written to {given.output}" if given.output else ""))
 
 
 def emit_frame(given: Namespace, frame: Any) -> None:
-    from wekabridge.formats.records import frame_table, frame_text
+    from wekabridge.display.markup import latex_table, markdown_table
+    from wekabridge.display.tables import text_table
+    from wekabridge.formats.records import frame_columns, frame_table
 
-    emit_table(given, lambda: frame_table(frame), lambda: frame_text(frame, shown_rows(given)))
+    if wants_markup(given):
+        write_text(
+            (markdown_table if _ends_in(given, ".md") else latex_table)(frame_columns(frame)) + "\n", given.output
+        )
+        return
+    first = frame.iloc[: shown_rows(given) if given.format == "table" else None]
+    emit_table(given, lambda: frame_table(frame), lambda: text_table(frame_columns(first), len(frame) - len(first)))

@@ -27,7 +27,9 @@ def probability_texts(logarithms: Array) -> Array:
     """From logarithms to base 10, so that a value below the least float is not shown as 0."""
 
     def spell(logarithm: float) -> str:
-        if not -math.inf < logarithm < -300:
+        if logarithm == -math.inf:
+            return "<1e-323"
+        if not logarithm < -300:
             return number_text(10 ** min(logarithm, 0))
         digits, _, carried = f"{10 ** (logarithm % 1):.1e}".partition("e")
         return f"{digits}e{math.floor(logarithm) + int(carried)}"

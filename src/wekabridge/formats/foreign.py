@@ -25,7 +25,7 @@ _BY_TEXT = {
     rb'\A\s*\{\s*"header"\s*:\s*\{\s*"relation"': f"Weka's JSON. {_SAVE_AS_ARFF}",
     rb"\A(?:[+-]?[\d.]+(?: +\d+:[-+.\deE]+)+ *(?:\r?\n|\Z)(?:[+-]?[\d.]+ *\r?\n)*+){2}": f"libsvm. {_SAVE_AS_ARFF}",
     rb"\Aversion https://git-lfs": "a Git LFS pointer. Fetch the file itself with git lfs pull.",
-    rb"\A[^\n]* #(?:SUP|UTIL): ": f"the results of SPMF, {_NOT_DATA}.",
+    rb"\A[^\n]* #(?:SUP|UTIL): ": f"the results of SPMF, {_NOT_DATA}; read_results loads this file.",
     rb"\A\s*=== (?:Run information|Associator model) ===|==> [^\n]*conf:\(": (
         f"Weka's output, {_NOT_DATA}; check takes this file as `rules=`."
     ),

@@ -30,13 +30,21 @@ def _file(source: Any) -> Iterator[Any]:
     try:
         with parquet.ParquetFile(source) as file:
             yield file
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise InputError(f"it is not a whole Parquet file: {error}") from None
 
 
 def _row_groups(source: Any, groups: list[int] | None = None) -> Chunk:
     with _file(source) as file:
         return FrameTable(frame_of_arrow(file.read() if groups is None else file.read_row_groups(groups)))
+
+
+def read_table(content: Content) -> Any:
+    """The whole file as Arrow holds it, with its metadata."""
+    with _file(content.path or pa.py_buffer(content.stream.read())) as file:
+        table = file.read()
+        table.validate(full=True)
+        return table
 
 
 def read(content: Content) -> list[Cells]:

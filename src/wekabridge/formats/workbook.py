@@ -5,14 +5,18 @@ from __future__ import annotations
 import io
 import math
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from wekabridge.errors import InputError, LimitError, excerpt, listing
 from wekabridge.formats.content import Cells, Content
 from wekabridge.formats.tables import Grid
 
 NAME, OPTIONS, SUFFIXES = "a workbook", ("header", "skip_rows", "sheet"), (".xlsx",)
+SETTINGS_SHEET = "Settings"  # of a saved result
+HEADER_ROW = "for loading"  # names its hidden rows, which hold the result's header
 MAX_WORKBOOK_BYTES = 1 << 31
 SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 
@@ -22,6 +26,17 @@ def recognises(content: Content) -> bool:
 
 
 def read(content: Content) -> list[Cells]:
+    sheets = every_sheet(content)
+    return [cells for cells in sheets if not header_pieces(cells)] or sheets
+
+
+def header_pieces(sheet: Cells) -> list[str]:
+    """Those of a saved result's header, if this is its sheet of settings."""
+    rows = cast(Grid, sheet.first).to_lists() if sheet.options["sheet"] == SETTINGS_SHEET else []
+    return [row[1] for row in rows if len(row) > 1 and row[0] == HEADER_ROW]
+
+
+def every_sheet(content: Content) -> list[Cells]:
     """Each sheet that holds anything, spelled as a CSV export of it would be."""
     import zipfile
 
@@ -60,41 +75,50 @@ def _cell_text(cell: object) -> str:
 
 
 def write(table: Any, stream: IO[bytes], suffix: str, header: bool) -> None:
+    with new_workbook(stream) as book:
+        fill_sheet(book.add_worksheet(), table, header=header)
+
+
+@contextmanager
+def new_workbook(stream: IO[bytes]) -> Iterator[Any]:
     import xlsxwriter
 
+    content = io.BytesIO()
+    options = {"constant_memory": True, "remove_timezone": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    try:
+        with xlsxwriter.Workbook(content, options) as book:
+            yield book
+    except xlsxwriter.exceptions.FileCreateError as error:
+        traceback.clear_frames(error.args[0].__traceback__)  # closes its zip file now, while that still works
+        raise error.args[0] from None
+    stream.write(content.getbuffer())
+
+
+def fill_sheet(sheet: Any, table: Any, *, header: bool = True, heading: object = None) -> None:
+    """`heading` is the format of the header's cells."""
     if table.num_rows + header > SHEET_ROWS or table.num_columns > SHEET_COLUMNS:
         raise LimitError(
             f"{table.num_rows:,} rows of {table.num_columns:,} columns pass a worksheet's limit of "
             f"{SHEET_ROWS:,} by {SHEET_COLUMNS:,}. Write CSV or Parquet."
         )
-    content = io.BytesIO()
-    options = {"constant_memory": True, "remove_timezone": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
-    try:
-        with xlsxwriter.Workbook(content, options) as book:
-            sheet = book.add_worksheet()
-            writers = {
-                str: sheet.write_string,
-                bool: sheet.write_boolean,
-                float: sheet.write_number,
-                int: sheet.write_number,
-            }
-            rows = (row for batch in table.to_batches(10_000) for row in zip(*batch.to_pydict().values(), strict=True))
-            for column, name in enumerate(table.column_names if header else ()):
-                sheet.write_string(0, column, name)
-            for line, row in enumerate(rows, int(header)):
-                # A row of empty cells would be taken for a blank line.
-                for column, cell in enumerate(row if row.count(None) < len(row) else "?" * len(row)):
-                    if cell is None:
-                        continue
-                    if type(cell) is float and not math.isfinite(cell):
-                        cell = str(cell)
-                    elif isinstance(cell, datetime) and cell.year <= 1900:  # before a worksheet's calendar is right
-                        cell = _cell_text(cell.replace(tzinfo=None))
-                    if writers.get(type(cell), sheet.write_datetime)(line, column, cell):
-                        raise InputError(
-                            f"{excerpt(cell)} is longer than a cell's {CELL_CHARACTERS:,} characters. Write CSV."
-                        )
-    except xlsxwriter.exceptions.FileCreateError as error:
-        traceback.clear_frames(error.args[0].__traceback__)  # closes its zip file now, while that still works
-        raise error.args[0] from None
-    stream.write(content.getbuffer())
+
+    def write_text(line: int, column: int, text: str, *style: object) -> object:
+        if text.startswith("<r>"):  # XlsxWriter would take it for its own markup, and write it as it is
+            return sheet.write_rich_string(line, column, text[0], text[1], text[2:], *style)
+        return sheet.write_string(line, column, text, *style)
+
+    writers = {str: write_text, bool: sheet.write_boolean, float: sheet.write_number, int: sheet.write_number}
+    rows = (row for batch in table.to_batches(10_000) for row in zip(*batch.to_pydict().values(), strict=True))
+    for column, name in enumerate(table.column_names if header else ()):
+        write_text(0, column, name, *filter(None, [heading]))
+    for line, row in enumerate(rows, int(header)):
+        # A row of empty cells would be taken for a blank line.
+        for column, cell in enumerate(row if row.count(None) < len(row) else "?" * len(row)):
+            if cell is None:
+                continue
+            if type(cell) is float and not math.isfinite(cell):
+                cell = str(cell)
+            elif isinstance(cell, datetime) and cell.year <= 1900:  # before a worksheet's calendar is right
+                cell = _cell_text(cell.replace(tzinfo=None))
+            if writers.get(type(cell), sheet.write_datetime)(line, column, cell):
+                raise InputError(f"{excerpt(cell)} is longer than a cell's {CELL_CHARACTERS:,} characters. Write CSV.")

@@ -28,9 +28,13 @@ def category_pairs(categories: Categories) -> dict[Item, Item]:
     return {item: category for item, category in categories.items() if not is_missing(category)}
 
 
-def category_names(vocabulary: Vocabulary, categories: Mapping[Item, Item]) -> list[Item | None]:
+def category_names(
+    vocabulary: Vocabulary, categories: Mapping[Item, Item], spelling: Vocabulary | None = None
+) -> list[Item | None]:
+    """The category of each item. `spelling` is the vocabulary that the categories were given for, if another."""
     found: list[Item | None] = [None] * len(vocabulary)
-    ids = Vocabulary(tuple(categories), attributes=vocabulary.attributes).ids_in(vocabulary)
+    attributes = (vocabulary if spelling is None else spelling).attributes
+    ids = Vocabulary(tuple(categories), attributes=attributes).ids_in(vocabulary)
     for at, category in zip(ids.tolist(), categories.values(), strict=True):
         if at >= 0:
             found[at] = category

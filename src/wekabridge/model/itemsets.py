@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,14 +14,14 @@ from wekabridge.display.tables import Columns
 from wekabridge.display.words import plural
 from wekabridge.errors import require_choice
 from wekabridge.model.categories import Categories
-from wekabridge.model.results import Result, counted_on, frozensets
+from wekabridge.model.results import Result, counted_on, frozensets, require_baskets_known, supports
+from wekabridge.model.settings import given
 from wekabridge.model.thresholds import least_count
 from wekabridge.model.transactions import Transactions, count_in
-from wekabridge.model.vocabulary import Item, Items, set_texts
+from wekabridge.model.vocabulary import Item, Items, Vocabulary, as_items, set_texts
 from wekabridge.runtime.kernels import Array
 
-if TYPE_CHECKING:
-    import pandas as pd
+ITEMSET_KINDS = ("frequent", "closed", "maximal", "resilient", "given")
 
 
 class Itemset(NamedTuple):
@@ -54,7 +54,7 @@ class Itemsets(Result[Itemset]):
     def _measure(self, name: str) -> Array:
         require_choice("by", name, ["support", "count", "size", *self.annotations])
         if name == "support":
-            return self.counts / self.n
+            return supports(self.counts, self.n)
         return self.sets.sizes if name == "size" else {"count": self.counts, **self.annotations}[name]
 
     def filter(
@@ -68,6 +68,7 @@ class Itemsets(Result[Itemset]):
         min_count: int | None = None,
     ) -> Itemsets:
         """The itemsets that hold all of `containing`, none of `without`, and pass the thresholds."""
+        require_baskets_known(self, given({"min_support": min_support}))
         kept = self._holding(self.sets, containing=containing, without=without)
         kept &= self._within_sizes(min_size, max_size)
         kept &= self.counts >= (least_count(self.n, min_support, min_count) or 0)
@@ -83,22 +84,23 @@ class Itemsets(Result[Itemset]):
         sets = sets.take(np.sort(distinct_rows(sets)[0]))
         return counted_on(replace(itemsets, sets=sets, kind="given"), rolled)
 
-    def to_pandas(self) -> pd.DataFrame:
-        """Columns `support`, `itemsets` (frozensets) and `count`, as mlxtend names them."""
-        import pandas as pd
-
-        sets = pd.Series(frozensets(self.sets, self.vocabulary), dtype=object, copy=False)
-        return pd.DataFrame(
-            {"support": self.measure("support"), "itemsets": sets, "count": self.counts, **self.annotations}
-        )
-
     def _caption(self) -> str:
-        return f"Itemsets: {plural(len(self), f'{self.kind} itemset')} in {plural(self.n, 'basket')}"
+        return f"Itemsets: {plural(len(self), f'{self.kind} itemset')} in {self._baskets_text()}"
 
     def _columns(self, rows: int) -> Columns:
         first = self[:rows]
-        numbers = {"support": first.measure("support"), "count": first.counts, **first.annotations}
-        return numbers | {"itemset": set_texts(first.sets, self.vocabulary)}
+        return first._shown_numbers() | {"itemset": set_texts(first.sets, self.vocabulary)}
+
+    def _frame_columns(
+        self,
+        spell: Callable[[Ragged, Vocabulary], Any],
+        take: Callable[[Any, Array], Any],
+        further: str | Sequence[str],
+    ) -> dict[str, Any]:
+        columns = {"support": self.measure("support"), "itemsets": spell(self.sets, self.vocabulary)}
+        return columns | {
+            str(name): self.measure(str(name)) for name in ["count", *as_items(further), *self.annotations]
+        }
 
     def _used_items(self) -> Array:
         return self.sets.value_counts(len(self.vocabulary)) > 0

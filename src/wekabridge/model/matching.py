@@ -70,5 +70,12 @@ def united(own: Vocabulary, ids: Array, other: Vocabulary) -> tuple[Vocabulary, 
     if not len(further):
         return own, places
     places[further] = len(own) + np.arange(len(further))
-    names = own.names + other.take(further).names
-    return Vocabulary(names, attributes={**other.attributes, **own.attributes}), places
+    # A label of an own attribute is spelled as that spells it, even if none of these items has it.
+    rest = other.take(further)
+    labels = (f"{name}={label}" for name, labels in own.attributes.items() for label in labels)
+    spare = Vocabulary(tuple(name for name in labels if name not in own._ids), attributes=own.attributes)
+    names = list(rest.names)
+    for name, at in zip(spare.names, spare.ids_in(rest).tolist(), strict=True):
+        if at >= 0:
+            names[at] = name
+    return Vocabulary((*own.names, *names), attributes={**other.attributes, **own.attributes}), places

@@ -2,31 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast, overload
 
 import numpy as np
+import pyarrow as pa
 
 from wekabridge.arrays.ragged import Ragged
-from wekabridge.errors import InputError, listing, nearest_hint, require_whole, warn
+from wekabridge.arrays.texts import picked_cells, table_of_arrays
+from wekabridge.display.markup import latex_table, markdown_table
+from wekabridge.display.tables import Columns, probability_texts
+from wekabridge.display.words import plural
+from wekabridge.errors import InputError, import_extra, listing, nearest_hint, require_whole, warn
 from wekabridge.model.categories import Categories, as_setting, category_pairs
 from wekabridge.model.inputs import Data
 from wekabridge.model.matching import matched, united
 from wekabridge.model.previewed import Picked, Previewed, row_numbers
 from wekabridge.model.settings import Provenance, Settings
 from wekabridge.model.transactions import Transactions, in_terms_of, rolled_like, rolled_up
-from wekabridge.model.vocabulary import Items, Vocabulary, as_items, same_sets
+from wekabridge.model.vocabulary import Items, Vocabulary, as_items, same_sets, set_lists, set_texts
 from wekabridge.runtime.garbage import collection_paused
 from wekabridge.runtime.kernels import Array
 
 if TYPE_CHECKING:
     import pandas as pd
+    import polars as pl
 
 Record = TypeVar("Record")
 
 
 MOST_ROWS_SHOWN = 1000
+KNOWN_FROM_COUNTS = ("count", "size", "confidence")
+REPORTED = "reported_"  # starts the annotations that keep another tool's own values
 LOGARITHM = "log10_"  # starts the annotation that holds the logarithm of another
 
 
@@ -39,7 +47,7 @@ def _only_transactions(data: Data, like: Result[Any]) -> Transactions:
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result(Previewed, Generic[Record]):
     counts: Array
-    n: int
+    n: int  # 0 where it is not known, as in the output of SPMF
     vocabulary: Vocabulary
     annotations: Mapping[str, Array] = field(default_factory=dict)  # further columns, such as p-values
     source: Transactions | None = None  # the baskets that were counted, while they are at hand
@@ -154,14 +162,65 @@ class Result(Previewed, Generic[Record]):
         read = baskets.provenance
         return replace(
             counted_on(replace(self, vocabulary=vocabulary), baskets),
-            annotations={f"original_{name}": self.measure(name) for name in self._COMPARED},
+            annotations={f"original_{name}": self.measure(name) for name in self._known_measures()},
             notes=(lacking,) * bool(lacking),
             searched_items=len(self.vocabulary) if self.searched_items is None else self.searched_items,
             provenance=self.provenance.then("recount", data=read.data, read_as=read.read_as, baskets=len(baskets)),
         )
 
+    def to_pandas(self, measures: str | Sequence[str] = ()) -> pd.DataFrame:
+        """mlxtend's columns, `count`, and any further `measures` by name."""
+        import pandas as pd
+
+        columns = self._frame_columns(frozensets, np.take, measures)
+        for name, values in columns.items():
+            if values.dtype == object:
+                columns[name] = pd.Series(values, dtype=object, copy=False)
+            elif values is self.counts or name in self.annotations:
+                columns[name] = values.copy()  # an edit of the frame must not reach this result
+        return pd.DataFrame(columns, copy=False)
+
+    def to_arrow(self, measures: str | Sequence[str] = ()) -> pa.Table:
+        """The columns of `to_pandas`, with each set as a list."""
+        return table_of_arrays(self._frame_columns(set_lists, picked_cells, measures))
+
+    def to_polars(self, measures: str | Sequence[str] = ()) -> pl.DataFrame:
+        """The columns of `to_pandas`, with each set as a list."""
+        return cast("pl.DataFrame", import_extra("polars", "polars").from_arrow(self.to_arrow(measures)))
+
+    def to_markdown(self, measures: str | Sequence[str] = ()) -> str:
+        """A table."""
+        return markdown_table(self._printed_columns(measures))
+
+    def to_latex(self, measures: str | Sequence[str] = ()) -> str:
+        """A table."""
+        return latex_table(self._printed_columns(measures))
+
+    def _printed_columns(self, measures: str | Sequence[str]) -> Columns:
+        sets = {name.removesuffix("s"): set_texts(own, self.vocabulary) for name, own in self._set_columns().items()}
+        return sets | self._shown_numbers(measures)
+
+    def _shown_numbers(self, further: str | Sequence[str] = ()) -> dict[str, Array]:
+        own = [name for name in self.annotations if not name.startswith((REPORTED, LOGARITHM))]
+        numbers = {
+            str(name): self.measure(str(name)) for name in [*self._known_measures(), "count", *as_items(further), *own]
+        }
+        for name in [name for name in numbers if name.endswith("p_value") and name in own]:
+            with np.errstate(all="ignore"):
+                numbers[name] = probability_texts(self.annotations.get(LOGARITHM + name, np.log10(numbers[name])))
+        return numbers
+
+    def _known_measures(self) -> list[str]:
+        return [name for name in self._COMPARED if self.n or name in KNOWN_FROM_COUNTS]
+
+    def _baskets_text(self) -> str:
+        return plural(self.n, "basket") if self.n else "an unknown number of baskets"
+
     def _ranks(self, name: object) -> Array:
         """What to order by: a measure, or the logarithm of a p-value, which does not underflow."""
+        if not self.n and name not in self.annotations:
+            name = "count" if name == "support" else name
+            require_baskets_known(self, [name])
         logarithms = self.annotations.get(f"{LOGARITHM}{name}")
         return self.measure(cast(str, name)) if logarithms is None else logarithms
 
@@ -199,6 +258,15 @@ class Result(Previewed, Generic[Record]):
     def _column(self, name: str) -> Array:
         sets = self._set_columns().get(name) if name.endswith(("sets", "ents")) else None
         return self.measure(name) if sets is None else frozensets(sets, self.vocabulary)
+
+    def _frame_columns(
+        self,
+        spell: Callable[[Ragged, Vocabulary], Any],
+        take: Callable[[Any, Array], Any],
+        further: str | Sequence[str],
+    ) -> dict[str, Any]:
+        """`spell` makes a column of sets, and `take` picks rows of one."""
+        raise NotImplementedError
 
     def _used_items(self) -> Array:
         raise NotImplementedError
@@ -241,6 +309,23 @@ def counted_on(result: AnyResult, baskets: Transactions) -> AnyResult:
 def catalog_size(result: Result[Any]) -> int:
     """How many distinct items the data had."""
     return result.searched_items or len(result.vocabulary)
+
+
+def known_catalog_size(result: Result[Any]) -> int:
+    return 0 if result.searched_items == 0 else catalog_size(result)
+
+
+def supports(counts: Array, n: int) -> Array:
+    return counts / (n or np.nan)
+
+
+def require_baskets_known(result: Result[Any], measures: Iterable[object]) -> None:
+    """For these measures, or for thresholds on them such as `min_lift`."""
+    for name in (str(each).removeprefix("min_").removeprefix("max_") for each in measures):
+        if not result.n and len(result) and name not in KNOWN_FROM_COUNTS:
+            raise InputError(
+                f"{name} depends on the number of baskets, which the file did not give. Call .recount(data) first."
+            )
 
 
 @collection_paused()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,18 +15,17 @@ from wekabridge.arrays.ordering import sorted_names
 from wekabridge.arrays.ragged import Ragged, inverse
 from wekabridge.arrays.set_index import distinct_rows
 from wekabridge.arrays.texts import Pieces, Texts
-from wekabridge.display.tables import Columns, number_text, probability_texts
+from wekabridge.display.tables import Columns, number_text
 from wekabridge.display.words import plural, printable
 from wekabridge.errors import require_choice
-from wekabridge.model.results import LOGARITHM, Result, frozensets
+from wekabridge.model.results import KNOWN_FROM_COUNTS, REPORTED, Result, frozensets, supports
 from wekabridge.model.transactions import Transactions, count_in
-from wekabridge.model.vocabulary import Item, set_texts
+from wekabridge.model.vocabulary import Item, Vocabulary, set_texts
 from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import map_all, spans
 
 DEFAULT_MEASURES = ("support", "confidence", "lift", "leverage", "conviction", "mutual_information")
 RULES_AT_ONCE = 16_384
-REPORTED = "reported_"  # starts the annotations that keep another tool's own values
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Rule:
     def __repr__(self) -> str:
         sides = (", ".join(map(printable, sorted_names(list(side))[0])) for side in (self.antecedent, self.consequent))
         shown = ", ".join(f"{name} {number_text(getattr(self, name))}" for name in ("support", "confidence", "lift"))
-        return f"Rule: {' => '.join(sides)} ({shown}, count {self.count:,} of {self.n:,})"
+        return f"Rule: {' => '.join(sides)} ({shown}, count {self.count:,}{f' of {self.n:,}' * bool(self.n)})"
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *measures.BY_NAME]
@@ -50,6 +50,8 @@ class Rule:
     def __getattr__(self, name: str) -> float:
         if name not in measures.BY_NAME:
             raise AttributeError(name)
+        if not self.n and name not in KNOWN_FROM_COUNTS:
+            return math.nan
         return float(measures.BY_NAME[name](self.antecedent_count, self.consequent_count, self.count, self.n))
 
 
@@ -67,19 +69,22 @@ class RuleArrays(Result[Rule]):
         return measured(self, [name])[name]
 
     def _caption(self) -> str:
-        return f"Rules: {plural(len(self), 'rule')} in {plural(self.n, 'basket')}"
-
-    def _stored(self) -> list[tuple[str, Array]]:
-        """Columns that a frame must not share with these rules."""
-        own = [(name, values) for name, values in self.annotations.items() if not name.startswith(REPORTED)]
-        return [("count", self.counts), *own]
+        return f"Rules: {plural(len(self), 'rule')} in {self._baskets_text()}"
 
     def _columns(self, rows: int) -> Columns:
         first = self[:rows]
-        numbers = measured(first, self._COMPARED) | dict(first._stored())
-        for name in [name for name in numbers if LOGARITHM + name in numbers]:
-            numbers[name] = probability_texts(numbers.pop(LOGARITHM + name))
-        return numbers | {"rule": rule_texts(first)}
+        return first._shown_numbers() | {"rule": rule_texts(first)}
+
+    def _frame_columns(
+        self,
+        spell: Callable[[Ragged, Vocabulary], Any],
+        take: Callable[[Any, Array], Any],
+        further: str | Sequence[str],
+    ) -> dict[str, Any]:
+        rules = compacted(self)
+        sets = spell(rules.sides, rules.vocabulary)
+        sides = {"antecedents": take(sets, rules.antecedents), "consequents": take(sets, rules.consequents)}
+        return sides | numeric_columns(rules, further)
 
     def _used_items(self) -> Array:
         return compacted(self).sides.value_counts(len(self.vocabulary)) > 0
@@ -92,7 +97,7 @@ class RuleArrays(Result[Rule]):
 
     def _column(self, name: str) -> Array:
         if name in ("antecedent support", "consequent support"):
-            return (self.antecedent_counts if name[0] == "a" else self.consequent_counts) / self.n
+            return supports(self.antecedent_counts if name[0] == "a" else self.consequent_counts, self.n)
         return super()._column(name)
 
     def _taken(self, rows: Array) -> dict[str, Any]:
@@ -143,7 +148,8 @@ def measured(rules: RuleArrays, names: Sequence[str]) -> dict[str, Array]:
             part = slice(start, min(start + RULES_AT_ONCE, span[1]))
             a, b, ab = (counts[part].astype(float) for counts in count_table(rules)[:3])
             for row, name in enumerate(derived):
-                values[row, part] = measures.evaluate(name, a, b, ab, rules.n)
+                is_known = rules.n or name in KNOWN_FROM_COUNTS
+                values[row, part] = measures.evaluate(name, a, b, ab, rules.n) if is_known else np.nan
 
     if derived:
         map_all(fill, spans(len(rules), len(rules) * len(derived)))
@@ -156,8 +162,8 @@ def numeric_columns(rules: RuleArrays, further: str | Sequence[str] = ()) -> dic
     own = [name for name in rules.annotations if not name.startswith(REPORTED)]
     names = [*DEFAULT_MEASURES, "count", *([further] if isinstance(further, str) else further), *own]
     return {
-        "antecedent support": rules.antecedent_counts / rules.n,
-        "consequent support": rules.consequent_counts / rules.n,
+        "antecedent support": supports(rules.antecedent_counts, rules.n),
+        "consequent support": supports(rules.consequent_counts, rules.n),
     } | measured(rules, names)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -16,8 +16,9 @@ from wekabridge.errors import InputError, listing, nearest_hint, require_whole, 
 from wekabridge.model.categories import Categories
 from wekabridge.model.inputs import Data
 from wekabridge.model.matching import matched
-from wekabridge.model.results import LOGARITHM, catalog_size, counted_on, frozensets
-from wekabridge.model.rule_arrays import RuleArrays, compacted, count_table, numeric_columns, unions
+from wekabridge.model.results import LOGARITHM, catalog_size, counted_on, frozensets, require_baskets_known
+from wekabridge.model.rule_arrays import RuleArrays, compacted, count_table, unions
+from wekabridge.model.settings import given
 from wekabridge.model.thresholds import Bounds, least_count, require_number, simplest_fraction
 from wekabridge.model.transactions import Transactions, ids_or_positions, in_terms_of
 from wekabridge.model.vocabulary import Items
@@ -63,7 +64,9 @@ class Rules(RuleArrays):
         **thresholds: float | None,
     ) -> Rules:
         """The rules that have all required items, no excluded one, and pass thresholds such as `min_lift=2`."""
-        kept = Bounds(thresholds).keep(*count_table(self)) & self._within_sizes(min_size, max_size)
+        bounds = Bounds(thresholds)
+        require_baskets_known(self, given(thresholds))
+        kept = bounds.keep(*count_table(self)) & self._within_sizes(min_size, max_size)
         kept &= self.counts >= (least_count(self.n, None, min_count) or 0)
         left = self._holding(self.sides, in_antecedent=in_antecedent, not_in_antecedent=not_in_antecedent)
         right = self._holding(self.sides, in_consequent=in_consequent, not_in_consequent=not_in_consequent)
@@ -100,6 +103,7 @@ class Rules(RuleArrays):
 
     def _log_p_values(self, test: Test, correction: Correction) -> tuple[Array, Array]:
         """Raw and corrected."""
+        require_baskets_known(self, ["a p-value"])
         if correction == "search" and self.searched_items == 0:
             warn(
                 "the file does not say how many items the data had, so the correction covers only those that it names "
@@ -131,7 +135,7 @@ class Rules(RuleArrays):
         import pandas as pd
 
         baskets = self._baskets_to_serve(baskets)
-        ranked = compacted(self.sort(list(dict.fromkeys([by, "confidence", "lift", "support"]))))
+        ranked = compacted(self.sort(list(dict.fromkeys([by, "confidence", *["lift"] * bool(self.n), "support"]))))
         owners, items, rows = best_rules_by_item(
             in_terms_of(baskets, self.vocabulary).rows,
             ranked.sides.take(ranked.antecedents),
@@ -146,16 +150,16 @@ class Rules(RuleArrays):
             | {name: ranked.measure(name)[rows] for name in ("confidence", "lift", "support", by)}
         )
 
-    def _baskets_to_serve(self, given: Any) -> Transactions:
-        is_file = isinstance(given, str) and self.vocabulary.find(given) < 0 and os.path.isfile(given)
-        is_table = hasattr(given, "shape") and len(given.shape) == 2
-        if not (is_file or is_table or isinstance(given, Transactions | Mapping | os.PathLike | StoredTable)):
-            listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    def _baskets_to_serve(self, data: Any) -> Transactions:
+        is_file = isinstance(data, str) and self.vocabulary.find(data) < 0 and os.path.isfile(data)
+        is_table = hasattr(data, "shape") and len(data.shape) == 2
+        if not (is_file or is_table or isinstance(data, Transactions | Mapping | os.PathLike | StoredTable)):
+            listed = list(data) if isinstance(data, Iterable) and not isinstance(data, str) else [data]
             first = listed[0] if listed else ""
             is_one = isinstance(first, str) or not isinstance(first, Iterable)
             is_one = is_one or (isinstance(first, tuple) and first in self.vocabulary.names)
-            given = Transactions.from_lists([listed] if is_one else listed)
-        baskets = self.reader(given, self)
+            data = Transactions.from_lists([listed] if is_one else listed)
+        baskets = self.reader(data, self)
         if baskets.vocabulary.origins:
             matched(self.vocabulary, self._used_items(), baskets.vocabulary, needs_columns=False)
         present = baskets.vocabulary.take(np.flatnonzero(baskets.frequencies))
@@ -178,17 +182,6 @@ class Rules(RuleArrays):
         first = np.sort(np.unique(merged.antecedents * len(merged.sides) + merged.consequents, return_index=True)[1])
         apart = unions(merged).sizes == merged.measure("size")
         return counted_on(merged._take(first[apart[first]]), rolled)
-
-    def to_pandas(self, measures: str | Sequence[str] = ()) -> pd.DataFrame:
-        """mlxtend's columns, then `mutual_information`, `count`, and any further `measures` by name."""
-        import pandas as pd
-
-        rules = compacted(self)
-        sets = frozensets(rules.sides, self.vocabulary)
-        sides = {"antecedents": rules.antecedents, "consequents": rules.consequents}
-        columns = {name: pd.Series(sets.take(rows), dtype=object, copy=False) for name, rows in sides.items()}
-        numbers = numeric_columns(self, measures) | {name: values.copy() for name, values in self._stored()}
-        return pd.DataFrame(columns | numbers, copy=False)
 
 
 def rules_from_sides(antecedents: Ragged, consequents: Ragged, **fields: Any) -> Rules:

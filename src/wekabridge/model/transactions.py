@@ -196,11 +196,12 @@ def with_provenance(baskets: Transactions, provenance: Provenance) -> Transactio
 
 
 def rolled_up(
-    baskets: Transactions, categories: Mapping[Item, Item], *, warns: bool = True
+    baskets: Transactions, categories: Mapping[Item, Item], spelling: Vocabulary | None = None
 ) -> tuple[Transactions, Array]:
     """The baskets in categories, and the category id of each item."""
-    found = category_names(baskets.vocabulary, categories)
-    if warns and (unmapped := [name for name, category in zip(baskets.items, found, strict=True) if category is None]):
+    found = category_names(baskets.vocabulary, categories, spelling)
+    unmapped = [name for name, category in zip(baskets.items, found, strict=True) if category is None]
+    if unmapped and spelling is None:
         warn(f"no category for {listing(unmapped)}; they keep their own names")
     vocabulary, ids = category_vocabulary(baskets.vocabulary, found)
     provenance = baskets.provenance.then("roll_up", categories=as_setting(categories))
@@ -215,5 +216,5 @@ def rolled_like(baskets: Transactions, provenance: Provenance, vocabulary: Vocab
             [label is not None and name in members.attributes for name, label in members.meanings], bool
         )
         matched(members, is_label, baskets.vocabulary)
-        baskets = rolled_up(baskets, cast(Mapping[Item, Item], categories), warns=False)[0]
+        baskets = rolled_up(baskets, cast(Mapping[Item, Item], categories), vocabulary)[0]
     return baskets

@@ -9,10 +9,11 @@ from itertools import repeat
 from unicodedata import normalize
 
 import numpy as np
+import pyarrow as pa
 
 from wekabridge.arrays.ordering import sorted_names
-from wekabridge.arrays.ragged import Ragged
-from wekabridge.arrays.texts import Pieces, Texts, texts_from
+from wekabridge.arrays.ragged import Ragged, inverse
+from wekabridge.arrays.texts import Pieces, Texts, arrow_numbers, picked_cells, texts_from
 from wekabridge.display.words import printable
 from wekabridge.errors import InputError, excerpt, nearest_hint
 from wekabridge.model.labels import edges_of, label_for_present, label_like
@@ -82,6 +83,8 @@ class Vocabulary:
     def _meaning(self, text: str, at: int) -> tuple[str, str | None]:
         if self.origins and self.origins[at][1]:
             return self.origins[at] if text == "=".join(self.origins[at]) else (text, None)
+        if text in self.attributes:
+            return text, None
         cuts = [place for place, letter in enumerate(text) if letter == "=" and 0 < place < len(text) - 1]
         cut = next((place for place in cuts if text[:place] in self.attributes), cuts[0] if cuts else None)
         return (text, None) if cut is None else (text[:cut], text[cut + 1 :])
@@ -148,7 +151,7 @@ class Vocabulary:
         return ids
 
     def _counterpart(self, item: int, other: Vocabulary) -> int:
-        attribute, label = self.meanings[item]
+        attribute, label = (text, None) if (text := self.texts[item]) in other.attributes else self.meanings[item]
         name, theirs = other._attribute_like(attribute) or (attribute, ())
         if label is None:
             alike = label_for_present(theirs)
@@ -168,10 +171,27 @@ class Vocabulary:
         return Vocabulary(tuple(map(self.names.__getitem__, chosen)), origins, self.attributes)
 
 
-def set_texts(sets: Ragged, vocabulary: Vocabulary, separator: str = ", ") -> Texts:
+def used_names(sets: Ragged, vocabulary: Vocabulary) -> tuple[Ragged, list[Item]]:
+    """The sets as ascending positions among only the names that they use."""
     used = np.flatnonzero(sets.value_counts(len(vocabulary)))
-    names = texts_from(printable(vocabulary.names[item]) for item in used.tolist())
-    return Pieces(names).join(sets.as_sets(np.searchsorted(used, np.arange(len(vocabulary)))), separator)
+    return sets.as_sets(inverse(used, len(vocabulary))), [vocabulary.names[item] for item in used.tolist()]
+
+
+def set_texts(sets: Ragged, vocabulary: Vocabulary, separator: str = ", ") -> Texts:
+    rows, names = used_names(sets, vocabulary)
+    return Pieces(texts_from(map(printable, names))).join(rows, separator)
+
+
+def is_int64(name: Item) -> bool:
+    return type(name) is int and abs(name) < 2**63
+
+
+def set_lists(sets: Ragged, vocabulary: Vocabulary) -> pa.LargeListArray:
+    """An Arrow list has one type, so items are texts unless all are integers or all are floats."""
+    rows, names = used_names(sets, vocabulary)
+    are_numbers = names and (all(map(is_int64, names)) or all(type(name) is float for name in names))
+    values = arrow_numbers(np.array(names)) if are_numbers else texts_from(map(str, names))
+    return pa.LargeListArray.from_arrays(arrow_numbers(rows.indptr), picked_cells(values, rows.indices))
 
 
 def same_sets(sets: Ragged, vocabulary: Vocabulary, others: Ragged, other_vocabulary: Vocabulary) -> bool:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePath
 from typing import cast
 
@@ -45,9 +46,9 @@ class Likeness:
     def settings(self) -> Settings:
         return self.provenance.settings(self.vocabulary.edges)
 
-    @property
+    @cached_property
     def recorded(self) -> ReadOptions:
-        return cast(ReadOptions, self.provenance.reading)
+        return checked(self.provenance.reading)  # it may come from a file
 
     def options(self, names: Collection[str], *, only_stated: bool = False) -> ReadOptions:
         names = [name for name in names if not only_stated or name in self.provenance.stated]

@@ -109,6 +109,13 @@ def checked(given: Mapping[str, object]) -> ReadOptions:
             raise InputError(f"`{name}=` takes a column's name or number, or a list of them; found {options[name]!r}.")
     for name in options.keys() & {"separator", "item_separator"}:
         options[name] = _mark(name, options[name])
+    for name in options.keys() & {"sheet", "encoding"}:
+        if not isinstance(options[name], str):
+            raise InputError(f"`{name}=` takes a name; found {options[name]!r}.")
+    if not isinstance(options.get("quantity", 1), str | int | list):
+        raise InputError(f"`quantity=` takes a column's name or number; found {options['quantity']!r}.")
+    if not isinstance(keep := options.get("keep", ""), Collection) or not all(isinstance(each, str) for each in keep):
+        raise InputError(f"`keep=` takes emoji; found {keep!r}.")
     if "layout" in options:
         require_choice("layout", options["layout"], LAYOUTS)
     if "weights" in options:

@@ -1,181 +1,190 @@
-"""Loading saved itemsets and rules, ours and other tools'."""
+"""Loading saved itemsets and rules. Kernels trust counts, so every one is checked here."""
 
 from __future__ import annotations
 
-import ast
 import json
-import re
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from wekabridge.arrays.item_lists import encode_arrow_lists, encode_lists
 from wekabridge.arrays.ragged import Ragged
+from wekabridge.arrays.set_index import SetIndex
 from wekabridge.errors import InputError, excerpt, listing
-from wekabridge.formats import parquet
-from wekabridge.formats.content import Content
-from wekabridge.formats.registry import format_of
-from wekabridge.formats.results import FORMAT_VERSION, Result
+from wekabridge.formats.results import spmf_output
+from wekabridge.formats.results.header import MOST_BASKETS
+from wekabridge.formats.results.names import is_savable
 from wekabridge.formats.sources import Source
-from wekabridge.formats.tables import Grid
-from wekabridge.model.itemsets import Itemsets
-from wekabridge.model.rule_arrays import REPORTED
-from wekabridge.model.rules import rules_from_sides
+from wekabridge.model.itemsets import ITEMSET_KINDS, Itemsets
+from wekabridge.model.results import LOGARITHM, REPORTED
+from wekabridge.model.rule_arrays import count_table, unions
+from wekabridge.model.rules import Rules, rules_from_sides
 from wekabridge.model.transactions import baskets_from_codes
-from wekabridge.model.vocabulary import Vocabulary
-from wekabridge.reading.execution import Body
-from wekabridge.reading.files import open_content, whole
-from wekabridge.reading.inference.choice import infer
-from wekabridge.reading.kinds import typed
+from wekabridge.model.vocabulary import Item, Vocabulary
+from wekabridge.reading.files import open_content
+from wekabridge.reading.saved_tables import SavedTable, is_binary, saved_table
 from wekabridge.runtime.kernels import Array
+from wekabridge.statistics.significance import are_possible
 
-_ANNOTATIONS = (REPORTED, "original_", "p_value", "adjusted_p_value", "log10_")
-
-
-def parse_set(cell: str) -> list[Any] | None:
-    """The items of `["a", "b"]` or `frozenset({'a', 'b'})`; None for any other text."""
-    spelled = cell.strip()
-    if spelled.startswith("frozenset("):
-        spelled = re.sub(r"np\.\w+\(('(?:[^'\\]|\\.)*'|[^()']*)\)", r"\1", spelled.removeprefix("frozenset").strip())
-    elif not spelled.startswith(("[", "(", "{'", '{"')):
-        return None
-    for parse in (json.loads, ast.literal_eval):
-        try:
-            return list(parse(spelled))
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            continue
-    return None
+_ANNOTATIONS = (REPORTED, LOGARITHM, "original_", "p_value", "adjusted_p_value")
+_ROUNDED_SUPPORT = 0.00501  # a spreadsheet may have kept only two decimals
+_REMEDY = "Save the result again, or verify it against its data with check."
 
 
-def _frame_with_lists(table: Any) -> Any:
-    import pandas as pd
-
-    return table.to_pandas(types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_nested(kind) else None)
-
-
-def _frame_of_own_json(text: bytes) -> Any:
-    """Our own files have a record a line, which Arrow parses on all cores. None for any other JSON."""
-    from pyarrow import json as arrow_json
-
-    opening, _, rest = text.partition(b"\n")
-    if not re.fullmatch(rb'(\{"version": %d, "\w+": )?\[' % FORMAT_VERSION, opening) or not rest.rstrip(
-        b"}\n"
-    ).endswith(b"}\n]"):
-        return None
-    with suppress(ValueError, AttributeError):  # Arrow refuses items of mixed types
-        lines = rest[: rest.rfind(b"]")].replace(b"},\n", b"}\n")
-        # Declared, or Arrow would turn an item such as "2024-03-01" into a date.
-        sets = {name: cell for name, cell in json.loads(lines[: lines.find(b"\n")]).items() if isinstance(cell, list)}
-        schema = pa.schema(
-            {
-                name: pa.list_(pa.int64() if cell and type(cell[0]) is int else pa.string())
-                for name, cell in sets.items()
-            }
-        )
-        return _frame_with_lists(
-            arrow_json.read_json(pa.BufferReader(lines), parse_options=arrow_json.ParseOptions(schema))
-        )
-    return None
-
-
-def _frame_of_json(text: bytes) -> Any:
-    import pandas as pd
-
-    if (frame := _frame_of_own_json(text)) is not None:
-        return frame
-    try:
-        document = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"it is not whole JSON: {error}.") from None
-    if isinstance(document, dict) and document.get("version", 1) != FORMAT_VERSION:
-        raise InputError(f"it has format version {document['version']}, which needs a newer wekabridge.")
-    is_itemsets = isinstance(document, dict) and "itemsets" in document
-    rows = document.get("itemsets" if is_itemsets else "rules") if isinstance(document, dict) else document
-    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
-        raise InputError("this JSON holds no list of rules or itemsets.")
-    return pd.DataFrame(rows) if rows else pd.DataFrame(columns=["itemsets"] if is_itemsets else ["antecedents"])
-
-
-def frame_of_content(content: Content) -> Any:
-    """A saved table of results as a DataFrame, from any of the formats."""
-    import pandas as pd
-
-    if parquet.recognises(content):
-        return whole(parquet.read(content)[0]).frame  # type: ignore[union-attr]
-    form = format_of(content)
-    if "encoding" in form.OPTIONS and content.head.data.lstrip()[:1] in (b"{", b"["):
-        return _frame_of_json(b"".join(block.data for block in content.blocks()))
-    plan, cells = infer(form.read(content), {"layout": "table", "header": True}, "always")
-    body, columns = Body.of(plan, whole(cells)), {}
-    for position in plan.items:
-        column = body.column(position)
-        column = typed(column, plan.decimal_comma) if isinstance(body.chunk, Grid) else column
-        values = column.cells() if column.numbers is None else np.append(column.numbers, np.nan)[column.codes]
-        columns[column.name] = pd.Series(values, dtype=values.dtype)
-    return pd.DataFrame(columns)
-
-
-def read_result(source: Source) -> Result:
-    import pandas as pd
-
+def read_result(source: Source) -> Itemsets | Rules:
     with open_content(source, {}) as content:
-        frame = frame_of_content(content)
-        sides = ["itemsets"] if "itemsets" in frame else ["antecedents", "consequents"]
-        counts = ["count", "baskets", *(["antecedent_count", "consequent_count"] if len(sides) == 2 else [])]
-        if sides[0] not in frame or (len(frame) and not {*sides, *counts} <= set(frame.columns)):
-            raise InputError(
-                f"it is not a result that wekabridge saved: its columns are {listing(list(frame.columns))}. "
-                "To verify another tool's rules, use check."
-            )
-        frame = frame.reindex(columns=list(dict.fromkeys([*frame.columns, *sides, *counts])))
-        numbers = {name: _whole_numbers(frame, name) for name in counts}
-        sets, vocabulary = _sets(pd.concat([frame[side] for side in sides]))
+        if not is_binary(content) and spmf_output.recognises(content):
+            return spmf_output.read(content)
+        table = saved_table(content)
+        found = items_of_table(table)
+        n = _one_value(table, "baskets", table.header.baskets)
+        numbers = {name: _numbers(table, name) for name in table.frame if name.startswith(_ANNOTATIONS)}
+        searched = _one_value(table, "distinct_items", table.header.distinct_items or None)
+        found = replace(found, counts=_counts(table, "count"), n=n, annotations=numbers, searched_items=searched)
+        checked = _itemsets(table, found) if isinstance(found, Itemsets) else _rules(table, found)
+        if n and "support" in table.frame:
+            stated = pd.to_numeric(table.frame["support"], errors="coerce").to_numpy(float, na_value=np.nan)
+            wrong = np.abs(stated - found.counts / n) > _ROUNDED_SUPPORT
+            _refuse(table, wrong, lambda row: f"its support is {stated[row]:g}, but {found.counts[row]} of {n} is not")
+        return checked
+
+
+def items_of_table(table: SavedTable) -> Itemsets | Rules:
+    """The rows with their items and settings, and with counts of 0."""
+    frame, header = table.frame, table.header
+    sides = ["itemsets"] if "itemsets" in frame else ["antecedents", "consequents"]
+    counts = ["count", "baskets", *(["antecedent_count", "consequent_count"] if len(sides) == 2 else [])]
+    if sides[0] not in frame or (len(frame) and not {*sides, *counts} <= set(frame.columns)):
+        raise InputError(
+            f"it is not a result that wekabridge or SPMF saved: its columns are {listing(list(frame.columns))}. "
+            "To verify another tool's rules, use check."
+        )
+    columns = [_sets(table, side) if len(frame) else (Ragged.from_lists([]), []) for side in sides]
+    shifted = [Ragged(rows.indptr, rows.indices + len(columns[0][1]) * at) for at, (rows, _) in enumerate(columns)]
+    sets = baskets_from_codes(Ragged.concatenate(shifted), [name for _, own in columns for name in own])
+    further = [name for name in dict.fromkeys(header.flags) if name not in sets.vocabulary._ids]
+    vocabulary = Vocabulary((*sets.items, *further), attributes=header.attributes)
     shared: dict[str, Any] = {
-        "counts": numbers["count"],
-        "n": int(numbers["baskets"].max(initial=1)),
+        "n": 1,
         "vocabulary": vocabulary,
+        "provenance": header.provenance,
         "knows_all_items": False,
     }
-    shared["annotations"] = {name: frame[name].to_numpy(float) for name in frame if name.startswith(_ANNOTATIONS)}
     if len(sides) == 1:
-        return Itemsets(sets=sets, kind=next(iter(frame.get("kind", ())), "frequent"), searched_items=0, **shared)
-    return rules_from_sides(
-        sets.between(0, len(frame)), sets.between(len(frame), len(sets)), **shared,
-        antecedent_counts=numbers["antecedent_count"], consequent_counts=numbers["consequent_count"],
-        searched_items=int(next(iter(frame.get("distinct_items", ())), 0)),
-    )  # fmt: skip
+        return Itemsets(sets=sets.rows, counts=np.zeros(len(frame), np.int64), **shared)
+    return rules_from_sides(sets.rows.between(0, len(frame)), sets.rows.between(len(frame), len(sets)), **shared)
 
 
-def _whole_numbers(frame: Any, name: str) -> Array:
-    import pandas as pd
+def _itemsets(table: SavedTable, found: Itemsets) -> Itemsets:
+    n, counts = found.n, found.counts
+    kinds = [str(kind) for kind in table.frame.get("kind", ())]
+    _refuse(table, ~np.isin(kinds, ITEMSET_KINDS), lambda row: f"{excerpt(kinds[row])} is no kind of itemsets")
+    _refuse(table, found.sets.sizes == 0, lambda row: "the itemset is empty")
+    _refuse(table, counts > (n or MOST_BASKETS), lambda row: f"a count of {counts[row]} is more than its {n} baskets")
+    _require_one_count_a_set(table, found.sets, counts)
+    distinct = set(kinds) or {table.header.kind or "frequent"}
+    return replace(found, kind=distinct.pop() if len(distinct) == 1 else "given")
 
-    values = pd.to_numeric(frame[name], errors="coerce").to_numpy(float)
-    if len(bad := np.flatnonzero(~(values >= 0) | (values != np.rint(values)))):
-        raise InputError(f"row {bad[0] + 1} has {excerpt(frame[name].iloc[bad[0]])} for {name}, which is not a count.")
-    return np.asarray(values, np.int64)
+
+def _rules(table: SavedTable, found: Rules) -> Rules:
+    a, b = _counts(table, "antecedent_count"), _counts(table, "consequent_count")
+    found, ab, n = replace(found, antecedent_counts=a, consequent_counts=b), found.counts, found.n
+    _refuse(
+        table,
+        ~are_possible(*count_table(found)) if n else ab > a,
+        lambda row: (
+            f"no {n} baskets can hold the antecedent {a[row]}, the consequent {b[row]} and both {ab[row]} times"
+        ),
+    )
+    # Another tool's counts are kept as it gave them, right or wrong.
+    if not any(name.startswith(REPORTED) for name in found.annotations):
+        sets = Ragged.concatenate([*found._set_columns().values(), unions(found)])
+        _require_one_count_a_set(table, sets, np.concatenate([a, b, ab]))
+    return found
 
 
-def _sets(column: Any) -> tuple[Ragged, Vocabulary]:
-    import pandas as pd
+def _require_one_count_a_set(table: SavedTable, sets: Ragged, counts: Array) -> None:
+    """There may be several runs of sets, each with one for every row."""
+    index, height = SetIndex(), len(table.frame)
+    nodes = index.add(sets)
+    some_count = np.empty(index.size, np.int64)
+    some_count[nodes] = counts
+    for node in nodes[some_count[nodes] != counts][:1]:
+        places = sorted(np.flatnonzero(nodes == node).tolist(), key=lambda at: at % height)
+        later = next(at for at in places if counts[at] != counts[places[0]])
+        problem = f"the same items have the count {counts[later]} here and {counts[places[0]]} above"
+        table.refuse(later % height, f"{problem}. {_REMEDY}")
 
-    if isinstance(column.dtype, pd.ArrowDtype):
-        baskets = baskets_from_codes(*encode_arrow_lists(pa.array(column)))
-        return baskets.rows, baskets.vocabulary
-    cells = column.to_numpy(object)
-    codes, lists = np.arange(len(cells)), cells.tolist()
-    if len(cells) and isinstance(cells[0], str):
-        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-        try:
-            lists = json.loads(f"[{','.join(distinct)}]")
-        except (ValueError, TypeError):
-            lists = []
-        if len(lists) != len(distinct):
-            bad = next(
-                (cell for cell in distinct if not isinstance(cell, str) or parse_set(cell) is None),
-                distinct[0],
-            )
-            raise InputError(f'{excerpt(bad)} is not a set of items such as ["milk","bread"].')
-    baskets = baskets_from_codes(*encode_lists(lists))
-    return baskets.rows.take(codes), baskets.vocabulary
+
+def _refuse(table: SavedTable, wrong: Array, problem: Callable[[int], str]) -> None:
+    for row in np.flatnonzero(wrong)[:1].tolist():
+        table.refuse(row, f"{problem(row)}. {_REMEDY}")
+
+
+def _numbers(table: SavedTable, name: str) -> Array:
+    if not len(table.frame):
+        return np.zeros(0)
+    cells = table.frame[name]
+    if cells.dtype.kind in "iuf":
+        return np.asarray(cells.to_numpy(float, na_value=np.nan))
+    texts = cells.astype(object).map(str)
+    values = pd.to_numeric(texts, errors="coerce").to_numpy(float, na_value=np.nan)
+    wrong = np.isnan(values) & ~texts.str.lower().isin(["nan", "none", "<na>", ""]).to_numpy()
+    _refuse(table, wrong, lambda row: f"its {name} is {excerpt(texts.iloc[row])}, which is not a number")
+    return np.asarray(values)
+
+
+def _counts(table: SavedTable, name: str) -> Array:
+    values = _numbers(table, name)
+    wrong = ~((values >= 0) & (values <= MOST_BASKETS) & (values == np.rint(values)))
+    _refuse(table, wrong, lambda row: f"its {name} is {values[row]:.12g}, not a count from 0 to {MOST_BASKETS:,}")
+    return values.astype(np.int64)
+
+
+def _one_value(table: SavedTable, name: str, stated: int | None) -> int:
+    """0 where neither the header nor a column has it."""
+    if name not in table.frame or not len(table.frame):
+        return stated or 0
+    values = _counts(table, name)
+    expected = int(values[0]) if stated is None else stated
+    for row in np.flatnonzero(values != expected)[:1].tolist():
+        table.refuse(
+            row,
+            f"its {name} is {values[row]}, but {expected} above. Results of different data cannot share a file: "
+            "keep them apart.",
+        )
+    return expected
+
+
+def _sets(table: SavedTable, name: str) -> tuple[Ragged, list[Item | None]]:
+    column = table.frame[name]
+    if isinstance(column.dtype, pd.ArrowDtype) and hasattr(column.dtype.pyarrow_dtype, "value_type"):
+        rows, names = encode_arrow_lists(pa.array(column))
+        if not column.isna().any() and all(map(is_savable, names)):
+            return rows, names
+    cells = column.tolist()
+    codes, lists = np.arange(len(cells)), cells
+    if all(type(cell) is str for cell in cells):
+        codes, distinct = pd.factorize(column.to_numpy(object))
+        lists = _parsed(f"[{','.join(distinct)}]")
+        lists = lists if isinstance(lists, list) and len(lists) == len(distinct) else list(map(_parsed, distinct))
+    if set(map(type, lists)) == {list}:
+        with suppress(InputError):
+            rows, names = encode_lists(lists)
+            if all(map(is_savable, names)):
+                return rows.take(codes), names
+    are_sets = np.array([isinstance(each, list) and all(map(is_savable, each)) for each in lists])
+    row = int(np.argmin(are_sets[codes]))
+    return table.refuse(row, f'{excerpt(cells[row])} is not a set of items such as ["milk","bread"].')
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None

@@ -10,7 +10,8 @@ import numpy as np
 
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import excerpt
-from wekabridge.model.rule_arrays import REPORTED, compacted, count_table
+from wekabridge.model.results import REPORTED
+from wekabridge.model.rule_arrays import compacted, count_table
 from wekabridge.model.rules import Rules, rules_from_sides
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.runtime.kernels import Array
@@ -48,8 +49,10 @@ def claim_of_rules(rules: Rules, tool: str, *, consequent_counts_known: bool = T
     values = dict(zip(COUNT_FIELDS, count_table(rules)[:3], strict=True))
     if not consequent_counts_known:
         del values["consequent_count"]
+    if not rules.n:  # the other counts were not given
+        values = {"count": rules.counts}
     values |= {name.removeprefix(REPORTED): own for name, own in rules.annotations.items() if name.startswith(REPORTED)}
-    return Claim(rules, values, tool, n=rules.n if len(rules) else None)
+    return Claim(rules, values, tool, n=(rules.n or None) if len(rules) else None)
 
 
 def claim_of_paste(paste: Paste, vocabulary: Vocabulary, *, exact_header: bool) -> Claim:

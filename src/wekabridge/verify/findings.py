@@ -13,7 +13,8 @@ from wekabridge.arrays.texts import Texts
 from wekabridge.display.tables import PREVIEW_ROWS, html_table
 from wekabridge.display.words import plural
 from wekabridge.errors import InputError
-from wekabridge.model.rule_arrays import REPORTED, numeric_columns, rule_texts
+from wekabridge.model.results import REPORTED
+from wekabridge.model.rule_arrays import numeric_columns, rule_texts
 from wekabridge.model.rules import Rules
 from wekabridge.model.settings import Settings
 from wekabridge.runtime.kernels import Array

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import ast
+import json
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -9,12 +12,11 @@ import numpy as np
 
 from wekabridge import measures
 from wekabridge.arrays.ragged import Ragged
-from wekabridge.errors import InputError, listing
+from wekabridge.errors import InputError, excerpt, listing
 from wekabridge.mining.requests import Source
 from wekabridge.model.matching import matched
 from wekabridge.model.rules import Rules, rules_from_sides
 from wekabridge.model.vocabulary import Vocabulary
-from wekabridge.reading.saved_results import parse_set
 from wekabridge.runtime.kernels import Array
 from wekabridge.verify.claims import COUNT_FIELDS, Claim
 from wekabridge.verify.findings import CheckReport
@@ -46,7 +48,9 @@ def claim_of_frame(frame: Any, vocabulary: Vocabulary) -> Claim:
     antecedents, consequents = (_side_sets(side, spellings) for side in sides)
     values = {}
     for name in (name for name in columns if name in _FIELDS):
-        spelled = columns[name] if columns[name].dtype.kind in "iuf" else columns[name].str.replace(",", ".")
+        spelled = columns[name]
+        if spelled.dtype.kind not in "iuf":
+            spelled = spelled.astype(object).map(lambda cell: str(cell).replace(",", "."), na_action="ignore")
         numbers = pd.to_numeric(spelled, errors="coerce")
         if len(bad := np.flatnonzero(numbers.isna() & spelled.notna() & ~spelled.isin(["", "NA", "NaN", "nan"]))):
             raise InputError(f"the {name} of rule {bad[0] + 1} is {spelled.iloc[bad[0]]!r}, which is not a number.")
@@ -54,19 +58,40 @@ def claim_of_frame(frame: Any, vocabulary: Vocabulary) -> Claim:
     if not values:
         raise InputError("the rules have no support, confidence or other measure, so nothing could be verified.")
     rules = rules_from_sides(antecedents, consequents, n=1, vocabulary=spellings.extended_vocabulary())
-    return Claim(rules, values, tool, n=int(columns["baskets"].iloc[0]) if "baskets" in columns else None)
+    stated = pd.to_numeric(columns["baskets"], errors="coerce").iloc[0] if "baskets" in columns else np.nan
+    if stated == 0:  # saved from SPMF's output, which gives no other count
+        values = {"count": values["count"]} if "count" in values else values
+    return Claim(rules, values, tool, n=int(stated) if 0 < stated < np.inf else None)
 
 
 def _side_sets(side: Any, spellings: Spellings) -> Ragged:
     import pandas as pd
 
-    cells = side if isinstance(side.iloc[0], str | frozenset | tuple) else side.astype(object).map(tuple)
-    codes, distinct = pd.factorize(cells.to_numpy(object), use_na_sentinel=False)
-    return Ragged.from_lists([_items(cell, spellings) for cell in distinct]).take(codes)
+    try:
+        cells = side if isinstance(side.iloc[0], str | frozenset | tuple) else side.astype(object).map(tuple)
+        codes, distinct = pd.factorize(cells.to_numpy(object), use_na_sentinel=False)
+        return Ragged.from_lists([_items(cell, spellings) for cell in distinct]).take(codes)
+    except TypeError as error:
+        raise InputError(f"each cell of {excerpt(side.name)} must be a set of items ({error}).") from None
+
+
+def _parse_set(cell: str) -> list[Any] | None:
+    """The items of `["a", "b"]` or `frozenset({'a', 'b'})`; None for any other text."""
+    spelled = cell.strip()
+    if spelled.startswith("frozenset("):
+        spelled = re.sub(r"np\.\w+\(('(?:[^'\\]|\\.)*'|[^()']*)\)", r"\1", spelled.removeprefix("frozenset").strip())
+    elif not spelled.startswith(("[", "(", "{'", '{"')):
+        return None
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            return list(parse(spelled))
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    return None
 
 
 def _items(cell: Any, spellings: Spellings) -> list[int]:
-    names = parse_set(cell) if isinstance(cell, str) else cell
+    names = _parse_set(cell) if isinstance(cell, str) else cell
     if names is None:  # arules quotes nothing, and an item may hold a comma
         inner = cell.strip().removeprefix("{").removesuffix("}").strip()
         return list((spellings.readings(inner, ",") or [spellings.guess(inner, ",")])[0]) if inner else []

@@ -12,7 +12,7 @@ from wekabridge.arrays.ragged import Ragged, offsets
 from wekabridge.arrays.texts import texts_from
 from wekabridge.formats.arff.reading import stacked
 from wekabridge.model.dataset import Dataset, without_rows
-from wekabridge.model.rule_arrays import REPORTED
+from wekabridge.model.results import REPORTED
 from wekabridge.model.rules import Rules, rules_from_sides
 from wekabridge.storage.attributes import DATE, RELATIONAL, STRING, Attribute
 from wekabridge.storage.cells import Cells, DenseCells, Schema, SparseCells

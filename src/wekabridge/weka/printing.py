@@ -9,7 +9,7 @@ import numpy as np
 from wekabridge.arrays.ordering import order_by, size_then_item_keys
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.arrays.texts import Pieces, Texts, number_texts, pick, side_by_side, texts_from, whole_text
-from wekabridge.model.rule_arrays import REPORTED
+from wekabridge.model.results import REPORTED
 from wekabridge.model.rules import Rules
 from wekabridge.runtime.kernels import Array
 from wekabridge.weka.arithmetic import excess_rows, hundredths

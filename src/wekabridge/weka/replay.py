@@ -17,7 +17,8 @@ from wekabridge.mining.requests import DEFAULT_LIMIT, Request, Source
 from wekabridge.mining.rules import RuleTest, Shape, rules_from
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.itemsets import Itemsets
-from wekabridge.model.rule_arrays import REPORTED, compacted, count_table, unions
+from wekabridge.model.results import REPORTED
+from wekabridge.model.rule_arrays import compacted, count_table, unions
 from wekabridge.model.rules import Rules
 from wekabridge.runtime.kernels import Array
 from wekabridge.weka.arithmetic import Cycle, count_range, schedule, weka_metric

@@ -20,6 +20,7 @@ def basket_candidates(sample: Sample) -> Iterator[Candidate]:
         yield from _in_cell(plain, sample.items[0]) if len(sample.items) == 1 else [_with_stated_split(plain, sample)]
         return
     has_columns = not sample.is_ragged and len(rest) > 1 and (sample.has_header or len(rest) <= MOST_UNNAMED_COLUMNS)
+    has_columns = has_columns and (sample.has_header or len(sample) > 1 or rest[0].is_coded)  # one line shows none
     lists = [column for column in rest if _holds_lists(column)] if has_columns else []
     for column in lists:
         yield from _in_cell(plain, column, [other for other in rest if other is not column and other.values])

@@ -1,0 +1,152 @@
+"""A file of rules or itemsets, ours or another tool's, as a frame with the line of each row."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from itertools import chain
+from typing import Any, NoReturn, cast
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from wekabridge.errors import InputError
+from wekabridge.formats import parquet, workbook
+from wekabridge.formats.content import Cells, Content
+from wekabridge.formats.registry import format_of
+from wekabridge.formats.results.header import SETTINGS, ResultHeader, header_of, parse_header
+from wekabridge.formats.results.names import json_of_plain_set
+from wekabridge.formats.results.tables import SET_COLUMNS
+from wekabridge.formats.tables import Grid
+from wekabridge.formats.workbook import SETTINGS_SHEET
+from wekabridge.reading.execution import Body
+from wekabridge.reading.files import whole
+from wekabridge.reading.inference.choice import infer
+from wekabridge.reading.kinds import typed
+from wekabridge.runtime.kernels import Array
+from wekabridge.storage.tables import require_distinct
+
+_OWN_SEPARATOR = re.compile(rb'([,;\t])"?baskets"?(?:\1|\r?$)')
+
+
+@dataclass(frozen=True)
+class SavedTable:
+    frame: pd.DataFrame
+    header: ResultHeader = field(default_factory=ResultHeader)
+    lines: Array | None = None
+
+    def refuse(self, row: int, problem: str) -> NoReturn:
+        if self.lines is None:
+            raise InputError(f"row {row + 1}: {problem}")
+        raise InputError(problem, line=int(self.lines[row]))
+
+
+def is_binary(content: Content) -> bool:
+    return parquet.recognises(content) or workbook.recognises(content)
+
+
+def saved_table(content: Content) -> SavedTable:
+    if parquet.recognises(content):
+        table = parquet.read_table(content)
+        require_distinct(table.column_names, "column")
+        header = (table.schema.metadata or {}).get(b"wekabridge", b"{}").decode(errors="replace")
+        return _with_header_column(SavedTable(_frame_with_lists(table), parse_header(header)))
+    if workbook.recognises(content):
+        return _of_workbook(workbook.every_sheet(content))
+    if content.head.data.lstrip()[:1] in (b"{", b"["):
+        text = b"".join(block.data for block in content.blocks())
+        return _of_own_json(text) or _of_json(text)
+    # The settings are full of commas, whatever separates the cells.
+    if separator := _OWN_SEPARATOR.search(content.head.data.partition(b"\n")[0]):
+        content.options["separator"] = separator[1].decode()
+    return _with_header_column(_of_cells(format_of(content).read(content)))
+
+
+def _of_cells(ways: Sequence[Cells]) -> SavedTable:
+    plan, cells = infer(ways, {"layout": "table", "header": True}, "always")
+    body, columns = Body.of(plan, whole(cells)), {}
+    for position in plan.items:
+        column = body.column(position)
+        if isinstance(body.chunk, Grid) and column.name not in SET_COLUMNS:
+            column = typed(column, plan.decimal_comma)
+        values = column.cells() if column.numbers is None else np.append(column.numbers, np.nan)[column.codes]
+        columns[column.name] = pd.Series(values, dtype=values.dtype)
+    return SavedTable(pd.DataFrame(columns), lines=body.chunk.lines)
+
+
+def _with_header_column(table: SavedTable) -> SavedTable:
+    """The header may be in any row, since rows get sorted. Files that were joined have several."""
+    names = [name for name in table.frame if name == SETTINGS or name.startswith(f"{SETTINGS} {{")]
+    if not names or "baskets" not in table.frame:
+        return table
+    header = None if names[0] == SETTINGS else parse_header(names[0].removeprefix(SETTINGS))
+    cells = table.frame[names[0]]
+    for row in np.flatnonzero(cells.notna() & (cells != "")).tolist():
+        try:
+            own = parse_header(str(cells.iloc[row]))
+        except InputError as error:
+            is_joined = cells.iloc[row] == SETTINGS
+            table.refuse(row, "a second file starts here. Keep results apart." if is_joined else error.problem)
+        if header and (own.attributes, own.provenance.data) != (header.attributes, header.provenance.data):
+            table.refuse(row, "the results of other data start here. Keep them in a file of their own.")
+        header = header or own
+    return replace(table, frame=table.frame.drop(columns=names), header=header or table.header)
+
+
+def _of_workbook(sheets: Sequence[Cells]) -> SavedTable:
+    header = parse_header("".join(chain(*map(workbook.header_pieces, sheets))) or "{}")
+    own = [
+        sheet
+        for sheet in sheets
+        if sheet.options["sheet"] != SETTINGS_SHEET and "baskets" in chain(*cast(Grid, sheet.first).head(10).to_lists())
+    ]
+    table = _with_header_column(replace(_of_cells(own or sheets), header=header))
+    for name in [name for name in SET_COLUMNS if own and name in table.frame]:
+        respell = cache(partial(json_of_plain_set, has_numbers=header.has_numbers))
+        table.frame[name] = table.frame[name].map(respell, na_action="ignore")
+    return table
+
+
+def _frame_with_lists(table: Any) -> pd.DataFrame:
+    return table.replace_schema_metadata().to_pandas(
+        types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_nested(kind) else None
+    )
+
+
+def _of_own_json(text: bytes) -> SavedTable | None:
+    """Our own files have a record a line, which Arrow parses on all cores. None for any other JSON."""
+    from pyarrow import json as arrow_json
+
+    opening, _, rest = text.partition(b"\n")
+    if not opening.endswith(b"[") or not rest.rstrip(b"}\n").endswith(b"}\n]"):
+        return None
+    try:
+        document = json.loads(opening + (b"]" if opening == b"[" else b"]}"))
+        lines = rest[: rest.rfind(b"]")].replace(b"},\n", b"}\n")
+        # Declared, or Arrow would turn an item such as "2024-03-01" into a date.
+        first = json.loads(lines[: lines.find(b"\n")])
+        sets = {name: cell for name, cell in first.items() if isinstance(cell, list)}
+        types = {name: pa.int64() if cell and type(cell[0]) is int else pa.string() for name, cell in sets.items()}
+        options = arrow_json.ParseOptions(pa.schema({name: pa.list_(kind) for name, kind in types.items()}))
+        frame = _frame_with_lists(arrow_json.read_json(pa.BufferReader(lines), parse_options=options))
+    except (ValueError, AttributeError, RecursionError, pa.ArrowException):  # as with items of mixed types
+        return None
+    return SavedTable(frame, header_of(document or {}), np.arange(len(frame)) + 2)
+
+
+def _of_json(text: bytes) -> SavedTable:
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not whole JSON: {error}.") from None
+    document = document if isinstance(document, dict) else {"rules": document}
+    header, name = header_of(document), "itemsets" if "itemsets" in document else "rules"
+    rows = document.get(name)
+    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        raise InputError("this JSON holds no list of rules or itemsets.")
+    empty = pd.DataFrame(columns=["itemsets"] if name == "itemsets" else ["antecedents"])
+    return SavedTable(pd.DataFrame(rows, dtype=object) if rows else empty, header)
