@@ -5,11 +5,13 @@ from pathlib import Path
 
 import pytest
 
+import wekabridge
+
 
 @pytest.fixture(autouse=True)
 def _example_surroundings(doctest_namespace, tmp_path, monkeypatch):
     monkeypatch.chdir(Path(__file__).parent)
-    doctest_namespace["folder"] = tmp_path
+    doctest_namespace.update(folder=tmp_path, wb=wekabridge)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Association rules that you can trust: convert ARFF, run Weka, mine natively, recount every number.
 
+The examples take `import wekabridge as wb` for granted.
 Names load on first use, so importing the package starts no JVM and compiles nothing.
 """
 

@@ -9,11 +9,12 @@ baskets, to pass counts instead. A measure that is undefined (0/0) is NaN.
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from wekabridge.errors import InputError
 
@@ -27,13 +28,25 @@ class Measure(Protocol):
         consequent_support: ArrayLike,
         support: ArrayLike,
         n: int | None = None,
-    ) -> Any: ...
+    ) -> NDArray[np.float64]: ...
 
 
 BY_NAME: dict[str, Measure] = {}
 # Numerator and denominator of each measure that is a ratio. On Python integers they are exact.
 RATIOS: dict[str, Formula] = {}
 _FORMULAS: dict[str, Formula] = {}
+_SECTIONS = """Parameters
+----------
+antecedent_support, consequent_support, support : of each side and of the whole rule, as numbers or arrays.
+n : the number of baskets, where those are counts.
+
+Returns
+-------
+A float, or an array of them.
+
+Examples
+--------
+"""
 _NEED_COUNTS = ("weka_conviction", "chi_squared")
 
 
@@ -49,7 +62,7 @@ def _measure(formula: Formula) -> Measure:
 
     def measure(
         antecedent_support: ArrayLike, consequent_support: ArrayLike, support: ArrayLike, n: int | None = None
-    ) -> Any:
+    ) -> NDArray[np.float64]:
         given = [np.asarray(value) for value in (antecedent_support, consequent_support, support)]
         if n is None and name in _NEED_COUNTS:
             raise InputError(f"{name} depends on the number of baskets: pass counts and `n=`.")
@@ -58,10 +71,10 @@ def _measure(formula: Formula) -> Measure:
         if n is not None and any(value.dtype.kind == "f" and (value % 1).any() for value in given):
             raise InputError(f"with `n=`, {name} takes whole counts, not supports.")
         a, b, ab = (value.astype(np.float64, copy=False) for value in given)
-        return evaluate(name, a, b, ab, 1 if n is None else n)
+        return cast("NDArray[np.float64]", evaluate(name, a, b, ab, 1 if n is None else n))
 
     measure.__name__ = measure.__qualname__ = name
-    measure.__doc__ = formula.__doc__
+    measure.__doc__ = inspect.cleandoc(formula.__doc__ or "").replace("\n\n", f"\n\n{_SECTIONS}", 1)
     BY_NAME[name], _FORMULAS[name] = measure, formula
     return measure
 

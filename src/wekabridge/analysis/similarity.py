@@ -20,6 +20,16 @@ Pairs = tuple[Array, Array, Array]  # first basket, second basket, similarity
 def jaccard(a: Iterable[Item], b: Iterable[Item]) -> float:
     """Shared items over all items. Two empty sets share nothing, so they give 0.
 
+    Parameters
+    ----------
+    a, b : collections of items.
+
+    Returns
+    -------
+    A float from 0 to 1.
+
+    Examples
+    --------
     >>> jaccard({"a", "b"}, {"b", "c", "d"})
     0.25
     """

@@ -33,16 +33,8 @@ class Summary:
     reading: str  # how the source was read
     first_baskets: list[list[Item]]
 
-    def facts(self) -> dict[str, str]:
-        return {
-            "baskets": f"{self.baskets:,}" + (f" ({self.empty_baskets:,} empty)" if self.empty_baskets else ""),
-            "distinct items": f"{self.items:,}",
-            "mean basket size": f"{self.mean_size:.2f}",
-            "density": f"{self.density:.2%}" if self.density >= 1e-4 else f"{self.density:.4%}",
-        }
-
     def __repr__(self) -> str:
-        facts = self.facts() | {
+        facts = main_facts(self) | {
             "basket sizes": ", ".join(f"{name} {size}" for name, size in self.size_quantiles.items())
         }
         counts = np.array(list(self.top_items.values()), np.int64)
@@ -65,6 +57,15 @@ class Summary:
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"
+
+
+def main_facts(summary: Summary) -> dict[str, str]:
+    return {
+        "baskets": f"{summary.baskets:,}" + (f" ({summary.empty_baskets:,} empty)" if summary.empty_baskets else ""),
+        "distinct items": f"{summary.items:,}",
+        "mean basket size": f"{summary.mean_size:.2f}",
+        "density": f"{summary.density:.2%}" if summary.density >= 1e-4 else f"{summary.density:.4%}",
+    }
 
 
 def summarize(baskets: Transactions, top: int) -> Summary:

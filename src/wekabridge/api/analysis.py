@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from typing import TYPE_CHECKING, Any, Unpack
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING, Any, Literal, Unpack, cast
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from wekabridge.analysis.summary import Summary, summarize
 from wekabridge.api.coercion import recorded, to_dataset, to_transactions
 from wekabridge.arrays.item_lists import encode_lists
 from wekabridge.errors import InputError, require_whole
-from wekabridge.formats.sources import is_source
+from wekabridge.formats.sources import Source, is_source
 from wekabridge.mining.requests import DEFAULT_LIMIT, Request
 from wekabridge.mining.resilient import mine_resilient
+from wekabridge.model.inputs import Data
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.settings import Provenance
 from wekabridge.model.thresholds import least_count, require_number
@@ -32,9 +33,21 @@ if TYPE_CHECKING:
 
 
 @takes_read_options
-def describe(data: Any, *, top: int = 10, **reading: Unpack[ReadOptions]) -> Summary:
+def describe(data: Data, *, top: int = 10, **reading: Unpack[ReadOptions]) -> Summary:
     """Baskets, distinct items, sizes, density, the first baskets, top items, and the items that reach some supports.
 
+    Parameters
+    ----------
+    data : baskets in any form that `to_transactions` takes.
+    top : how many items to list.
+    reading : the reading options below.
+
+    Returns
+    -------
+    A summary that prints itself, with each figure as an attribute.
+
+    Examples
+    --------
     >>> summary = describe("arff/eight_baskets.csv", top=1)
     >>> summary.baskets, summary.items, summary.mean_size, summary.top_items
     (8, 5, 2.75, {'b': 6})
@@ -44,7 +57,7 @@ def describe(data: Any, *, top: int = 10, **reading: Unpack[ReadOptions]) -> Sum
 
 @takes_read_options
 def most_similar(
-    data: Any,
+    data: Data,
     query: int | Collection[Item] | None = None,
     *,
     k: int = 5,
@@ -53,9 +66,20 @@ def most_similar(
 ) -> pd.DataFrame:
     """The `k` baskets with the highest Jaccard similarity to a query, or to every basket when it is None.
 
-    The query is a position, from 0, or a collection of items. A basket is not its own neighbour, and ties
-    go to the earlier one.
+    Parameters
+    ----------
+    data : baskets in any form that `to_transactions` takes.
+    query : a position, from 0, or a collection of items.
+    k : how many neighbours. A basket is not its own, and ties go to the earlier one.
+    threads : all cores by default. The result does not depend on it.
+    reading : the reading options below.
 
+    Returns
+    -------
+    A frame with `basket`, `jaccard` and `items`.
+
+    Examples
+    --------
     >>> most_similar([["a", "b"], ["c"], ["a"]], 0, k=1)
        basket  jaccard items
     0       2      0.5     a
@@ -85,10 +109,23 @@ def most_similar(
 
 @takes_read_options
 def similar_pairs(
-    data: Any, *, min_similarity: float, threads: int | None = None, **reading: Unpack[ReadOptions]
+    data: Data, *, min_similarity: float, threads: int | None = None, **reading: Unpack[ReadOptions]
 ) -> pd.DataFrame:
     """Every pair of baskets whose Jaccard similarity reaches the threshold, most similar first.
 
+    Parameters
+    ----------
+    data : baskets in any form that `to_transactions` takes.
+    min_similarity : above 0, and at most 1.
+    threads : all cores by default. The result does not depend on it.
+    reading : the reading options below.
+
+    Returns
+    -------
+    A frame with `query`, `basket`, `jaccard` and `items`.
+
+    Examples
+    --------
     >>> similar_pairs([["a", "b"], ["c"], ["a"]], min_similarity=0.5)
        query  basket  jaccard items
     0      0       2      0.5     a
@@ -121,7 +158,7 @@ def _pair_frame(baskets: Transactions, queries: Array | None, others: Array, val
 
 
 def resilient_itemsets(
-    sequences: Any,
+    sequences: Source | Iterable[Iterable[Item]],
     *,
     min_support: float | None = None,
     min_count: int | None = None,
@@ -133,8 +170,21 @@ def resilient_itemsets(
 ) -> Itemsets:
     """The itemsets that enough sequences hold within a window of at most `epsilon * size` outliers.
 
-    `sequences` are ordered, with repeats, or a file whose first line gives the support and epsilon.
+    Parameters
+    ----------
+    sequences : ordered and with repeats, or a file whose first line gives the support and epsilon.
+    min_support, min_count : the threshold, as a share or a number of sequences.
+    epsilon : the outliers allowed for each item of the itemset.
+    max_size, limit : leave out longer sets; more itemsets than the limit is a `LimitError`.
+    threads : all cores by default. The result does not depend on it.
+    encoding : the file's.
 
+    Returns
+    -------
+    Itemsets.
+
+    Examples
+    --------
     >>> found = resilient_itemsets([[1, 9, 2], [1, 2]], min_support=1.0, epsilon=0.5)
     >>> [sorted(itemset.items) for itemset in found]
     [[1], [2], [1, 2]]
@@ -143,9 +193,10 @@ def resilient_itemsets(
     if isinstance(sequences, Transactions):
         raise InputError("Transactions keep neither order nor repeats. Pass the sequences as lists, or their file.")
     if is_source(sequences):
-        found = read_sequences(sequences, encoding, thresholds_given=has_support and epsilon is not None)
+        found = read_sequences(cast(Source, sequences), encoding, thresholds_given=has_support and epsilon is not None)
     else:
-        found = sequences_from(*encode_lists([list(each) if isinstance(each, str) else each for each in sequences]))
+        listed = cast("Iterable[Iterable[Item]]", sequences)
+        found = sequences_from(*encode_lists([list(each) if isinstance(each, str) else each for each in listed]))
     epsilon = found.epsilon if epsilon is None else epsilon
     count = least_count(len(found.rows), min_support if has_support else found.min_support, min_count)
     if count is None or epsilon is None or not len(found.rows):
@@ -158,21 +209,34 @@ def resilient_itemsets(
 
 @takes_read_options
 def fit_mixture(
-    data: Any,
+    data: Data,
     k: int,
     *,
     label: str | None = None,
     restarts: int = 20,
     seed: int = 0,
     ridge: float = 1e-6,
-    choose_by: str = "likelihood",
+    choose_by: Literal["likelihood", "nmi"] = "likelihood",
     **reading: Unpack[ReadOptions],
 ) -> mixture.Mixture:
     """EM clustering of the numeric columns into `k` Gaussians with full covariances.
 
-    Each restart begins at `k` random rows. The best that did not collapse is chosen by likelihood, or with
-    `choose_by="nmi"` by agreement with the `label` column. `ridge` is a share of each column's variance.
+    Parameters
+    ----------
+    data : anything that `to_dataset` takes.
+    k : the number of clusters.
+    label : the column of true classes.
+    restarts, seed : each restart begins at `k` random rows.
+    ridge : a share of each column's variance, added to keep the covariances regular.
+    choose_by : how the best restart that did not collapse is chosen; nmi is agreement with `label`.
+    reading : the reading options below.
 
+    Returns
+    -------
+    The `.means`, `.covariances`, `.priors` and `.sizes`, and each row's cluster in `.labels`.
+
+    Examples
+    --------
     >>> fit_mixture([[0.0], [0.2], [0.1], [5.0], [5.3]], 2).sizes.tolist()
     [3, 2]
     """

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from wekabridge.api.coercion import is_live, reading_of, recorded, source_of, without_java
 from wekabridge.arrays.ragged import Ragged
@@ -22,6 +22,7 @@ from wekabridge.formats.registry import format_of
 from wekabridge.formats.results import spmf_output
 from wekabridge.formats.sources import is_source, suffix_of
 from wekabridge.model.dataset import Dataset, without_rows
+from wekabridge.model.inputs import Data
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.rules import Rules
 from wekabridge.model.settings import Provenance
@@ -223,7 +224,7 @@ class Checker:
                 thresholds = {"max_consequent_size": 1, "max_size": 10} | thresholds
             settings = ", ".join(f"{name} {value}" for name, value in thresholds.items())
             return check_rules(
-                claim, source, (lambda: mine_rules(source, **thresholds)) if thresholds else None, settings
+                claim, source, (lambda: mine_rules(cast(Data, source), **thresholds)) if thresholds else None, settings
             )
 
     def _check_on_cluster(self, claim: Any) -> CheckReport:

@@ -15,7 +15,7 @@ from wekabridge.formats.sources import is_source
 from wekabridge.mining.itemsets import InMemory
 from wekabridge.mining.requests import Source
 from wekabridge.model.dataset import Dataset
-from wekabridge.model.inputs import Data
+from wekabridge.model.inputs import Cluster, Data
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.results import AnyResult, Result, require_baskets_known
 from wekabridge.model.rules import Rules
@@ -30,11 +30,20 @@ from wekabridge.writing.arff_baskets import dataset_of_baskets, is_too_wide_for_
 
 
 @takes_read_options
-def to_transactions(data: Any, **reading: Unpack[ReadOptions]) -> Transactions:
+def to_transactions(data: Data, **reading: Unpack[ReadOptions]) -> Transactions:
     """Baskets from lists, a mapping, a frame, a Dataset, a sparse matrix, live Instances or a file.
 
-    For a matrix, `item=` names its columns.
+    Parameters
+    ----------
+    data : any of those. For a matrix, `item=` names its columns.
+    reading : the reading options below.
 
+    Returns
+    -------
+    Transactions, whose `.reading` says how the data was read.
+
+    Examples
+    --------
     >>> import pandas as pd
     >>> orders = pd.DataFrame({"order": [1, 1, 2], "item": ["tea", "milk", "tea"]})
     >>> to_transactions(orders).to_lists()
@@ -45,9 +54,20 @@ def to_transactions(data: Any, **reading: Unpack[ReadOptions]) -> Transactions:
 
 
 @takes_read_options
-def to_dataset(data: Any, **reading: Unpack[ReadOptions]) -> Dataset:
+def to_dataset(data: Data, **reading: Unpack[ReadOptions]) -> Dataset:
     """A table from a frame, a matrix, live Instances, a table file, or baskets (as `{t}` attributes).
 
+    Parameters
+    ----------
+    data : any of those.
+    reading : the reading options below.
+
+    Returns
+    -------
+    A Dataset.
+
+    Examples
+    --------
     >>> to_dataset(to_transactions([["tea"], []])).to_lists()
     [['t'], [None]]
     """
@@ -60,9 +80,20 @@ def to_dataset(data: Any, **reading: Unpack[ReadOptions]) -> Dataset:
     return found if isinstance(found, Dataset) else dataset_of_baskets(found, sparse=is_too_wide_for_dense(found))
 
 
-def emoji_transactions(texts: Any, *, keep: str | Collection[str] | None = None) -> Transactions:
-    """One basket of whole emoji for each text. `keep` is a collection of emoji, "food-drink" or "food-drink-105".
+def emoji_transactions(texts: Data, *, keep: str | Collection[str] | None = None) -> Transactions:
+    """One basket of whole emoji for each text.
 
+    Parameters
+    ----------
+    texts : a list of texts, a file with one on each line, or a folder of them.
+    keep : the emoji to keep, or "food-drink" or "food-drink-105".
+
+    Returns
+    -------
+    Transactions.
+
+    Examples
+    --------
     >>> emoji_transactions(["pizza night 🍕🍺🎉", "no food"], keep="food-drink").to_lists()
     [['🍕', '🍺'], []]
     """
@@ -145,7 +176,9 @@ def require_itemsets(itemsets: Any) -> Itemsets:
 
 
 @contextmanager
-def source_of(data: Any, client: Any, partitions: int | None, reading: Mapping[str, Any]) -> Iterator[Source]:
+def source_of(
+    data: Any, client: Cluster | None, partitions: int | None, reading: Mapping[str, Any]
+) -> Iterator[Source]:
     """Baskets in memory, or on a cluster when a client, a scheduler's address or a number of workers is given."""
     if hasattr(data, "narrowed"):  # a source already
         yield data

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Unpack, cast
+from typing import TYPE_CHECKING, Unpack, cast
 
 from wekabridge.api.coercion import reading_of
 from wekabridge.display.words import plural
@@ -27,6 +27,9 @@ from wekabridge.reading.route import is_declared_table, read, read_baskets
 from wekabridge.writing.arff_baskets import MOST_DENSE_CELLS, dataset_of_baskets
 from wekabridge.writing.files import save_baskets, save_table
 
+if TYPE_CHECKING:
+    from wekabridge.verify.read_back import ReadBack
+
 _SPARSE_ONE_LABEL = (
     "To keep the table, sparse rows list ? for each absent one-label attribute, which FPGrowth takes for present. "
     'For compact baskets that both miners read right, add `to_layout="onehot"`.'
@@ -40,7 +43,7 @@ class Conversion:
 
     read: str
     written: str
-    read_backs: tuple[Any, ...] = ()
+    read_backs: tuple[ReadBack, ...] = ()
     notes: tuple[str, ...] = ()
 
     @property
@@ -60,10 +63,23 @@ def convert(
 ) -> Conversion:
     """Convert between ARFF, tables and basket files. The target's extension picks the file type.
 
-    A table of attributes stays a table, unless `to_layout` (basket, long, onehot) or a .txt or .dat target
-    asks for baskets. `verify` reads a written ARFF file back with Weka and liac-arff. Large basket and ARFF
-    files are streamed.
+    Large basket and ARFF files are streamed.
 
+    Parameters
+    ----------
+    source : a path, an http(s) URL or an open file.
+    target : a path or an open file. It is written whole or not at all.
+    to_layout : write baskets in this layout. Without it or a .txt or .dat target, a table stays a table.
+    sparse : the form of ARFF rows.
+    verify : read a written ARFF file back with Weka and liac-arff.
+    reading : the reading options below.
+
+    Returns
+    -------
+    What was `.read` and `.written`, the `.read_backs`, and whether they are `.ok`.
+
+    Examples
+    --------
     >>> convert("arff/eight_baskets.csv", folder / "eight.arff").written
     '8 baskets of 5 items as dense ARFF'
     """

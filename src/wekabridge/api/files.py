@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any, Unpack, cast
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from wekabridge.api.coercion import loaded, to_dataset, to_transactions
 from wekabridge.errors import InputError, listing, require_choice, warn
@@ -23,7 +23,9 @@ from wekabridge.formats.sources import (
 )
 from wekabridge.formats.targets import Target, writing
 from wekabridge.model.dataset import Dataset
+from wekabridge.model.inputs import Data
 from wekabridge.model.itemsets import Itemsets
+from wekabridge.model.measure_names import MeasureNames
 from wekabridge.model.rules import Rules
 from wekabridge.model.transactions import Transactions
 from wekabridge.reading.files import plain_rows
@@ -37,10 +39,26 @@ from wekabridge.reading.options import (
 )
 from wekabridge.writing.arff_baskets import is_too_wide_for_dense
 
+if TYPE_CHECKING:
+    from wekabridge.verify.findings import CheckReport
+    from wekabridge.weka.runs import WekaRun
+
 
 def read_arff(source: Source, *, encoding: str | None = None, timeout: float = URL_TIMEOUT_SECONDS) -> Dataset:
     """An ARFF file as Weka reads it. A row of which Weka would silently drop a part is an error.
 
+    Parameters
+    ----------
+    source : a path, an http(s) URL or an open file.
+    encoding : worked out from the text by default.
+    timeout : the seconds that a URL may stay silent.
+
+    Returns
+    -------
+    A Dataset.
+
+    Examples
+    --------
     >>> len(read_arff("arff/eight_baskets.arff"))
     8
     """
@@ -48,11 +66,21 @@ def read_arff(source: Source, *, encoding: str | None = None, timeout: float = U
         return parse_arff(Decoder(encoding or file.charset).blocks(file.stream))
 
 
-def write_arff(data: Any, target: Target, *, sparse: bool | None = None) -> None:
+def write_arff(data: Data, target: Target, *, sparse: bool | None = None) -> None:
     """Write a Dataset or a frame without loss, or baskets so that Weka finds presence-only rules.
 
-    `sparse=None` keeps a Dataset's form, and writes baskets dense unless that takes over 100 million cells.
+    Parameters
+    ----------
+    data : a Dataset, a frame, live Instances, or baskets.
+    target : a path or an open file. It is written whole or not at all.
+    sparse : None keeps a Dataset's form, and writes baskets dense unless that takes over 100 million cells.
 
+    Returns
+    -------
+    None.
+
+    Examples
+    --------
     >>> import sys
     >>> write_arff([["milk", "tea"], ["tea"]], sys.stdout, sparse=True)
     @relation baskets
@@ -82,6 +110,17 @@ def _warn_of(notes: Sequence[str]) -> None:
 def read_table(source: Source, **reading: Unpack[ReadOptions]) -> Dataset:
     """An ARFF, CSV, TSV, xlsx or Parquet table, with numbers and ISO dates recognised.
 
+    Parameters
+    ----------
+    source : a path, an http(s) URL or an open file.
+    reading : the reading options below.
+
+    Returns
+    -------
+    A Dataset.
+
+    Examples
+    --------
     >>> import io
     >>> read_table(io.StringIO("size;colour\\n1,5;red\\n")).to_lists()
     [[1.5, 'red']]
@@ -91,9 +130,20 @@ def read_table(source: Source, **reading: Unpack[ReadOptions]) -> Dataset:
     return to_dataset(required_source(source), **reading)
 
 
-def write_table(data: Any, target: Target) -> None:
+def write_table(data: Data, target: Target) -> None:
     """Write a table as CSV, TSV, xlsx, Parquet or ARFF, by the target's extension.
 
+    Parameters
+    ----------
+    data : anything that `to_dataset` takes.
+    target : a path or an open file. It is written whole or not at all.
+
+    Returns
+    -------
+    None.
+
+    Examples
+    --------
     >>> import sys
     >>> write_table(to_transactions([["tea"], ["milk"]]), sys.stdout)
     milk,tea
@@ -111,17 +161,40 @@ def read_transactions(source: Source, **reading: Unpack[ReadOptions]) -> Transac
 
     Where several fit, an `AmbiguousError` offers the options of each.
 
+    Parameters
+    ----------
+    source : a path, an http(s) URL or an open file.
+    reading : the reading options below.
+
+    Returns
+    -------
+    Transactions.
+
+    Examples
+    --------
     >>> read_transactions("arff/eight_baskets.csv").item_counts().to_dict()
     {'b': 6, 'c': 5, 'm': 5, 'j': 4, 'p': 2}
     """
     return to_transactions(required_source(source), **reading)
 
 
-def write_transactions(baskets: Any, target: Target, *, layout: WrittenLayout = "basket") -> None:
+def write_transactions(baskets: Data, target: Target, *, layout: WrittenLayout = "basket") -> None:
     """Write baskets in the `basket`, `long` or `onehot` layout. The target's extension picks the file type.
 
     Where reading the file back will need options, a warning names them.
 
+    Parameters
+    ----------
+    baskets : in any form that `to_transactions` takes.
+    target : a path or an open file. It is written whole or not at all.
+    layout : a basket a line, a line for each item of a basket, or a column for each item.
+
+    Returns
+    -------
+    None.
+
+    Examples
+    --------
     >>> import sys
     >>> write_transactions([["milk", "tea"], []], sys.stdout, layout="long")
     id,item
@@ -136,10 +209,26 @@ def write_transactions(baskets: Any, target: Target, *, layout: WrittenLayout = 
     _warn_of(save_baskets([baskets], target, suffix_of(target), layout, sparse=is_too_wide_for_dense(baskets)))
 
 
-def write_results(results: Itemsets | Rules, target: Target, *, measures: Sequence[str] = ()) -> None:
+def write_results(
+    results: Itemsets | Rules | WekaRun | CheckReport, target: Target, *, measures: MeasureNames = ()
+) -> None:
     """Save itemsets or rules as CSV, TSV, JSON, Parquet or xlsx, by the target's extension.
 
-    >>> import sys, wekabridge as wb
+    .md and .tex give a table for a document, which does not load again.
+
+    Parameters
+    ----------
+    results : Itemsets or Rules, or the rules of a run or a check.
+    target : a path or an open file. It is written whole or not at all.
+    measures : further columns by name, such as "jaccard".
+
+    Returns
+    -------
+    None.
+
+    Examples
+    --------
+    >>> import sys
     >>> write_results(wb.mine_itemsets([[7], []], min_count=1), sys.stdout)
     support,itemsets,count,kind,baskets,settings
     0.5,[7],1,frequent,2,"{""version"":2,...}"
@@ -155,8 +244,20 @@ def write_results(results: Itemsets | Rules, target: Target, *, measures: Sequen
 
 
 def read_results(source: Source) -> Itemsets | Rules:
-    """Itemsets or rules that `write_results` saved, with the same items and counts.
+    """Itemsets or rules that `write_results` saved, with the same items, counts and settings; or SPMF's output.
 
+    Counts that cannot be are an `InputError` with their line.
+
+    Parameters
+    ----------
+    source : a path, an http(s) URL or an open file.
+
+    Returns
+    -------
+    Itemsets or Rules.
+
+    Examples
+    --------
     >>> import io
     >>> read_results(io.StringIO("itemsets,count,baskets\\n[7],1,2\\n"))[0]
     Itemset(items=frozenset({7}), count=1, support=0.5)
@@ -167,6 +268,17 @@ def read_results(source: Source) -> Itemsets | Rules:
 def read_categories(source: Source, **reading: Unpack[FormatOptions]) -> dict[str, str]:
     """A mapping for `roll_up`, from a file of two columns: item and category. A header does no harm.
 
+    Parameters
+    ----------
+    source : a path, an http(s) URL or an open file.
+    reading : `separator`, `header`, `skip_rows`, `sheet` or `encoding`.
+
+    Returns
+    -------
+    A dict from item to category.
+
+    Examples
+    --------
     >>> import io
     >>> read_categories(io.StringIO("milk,dairy\\ntea,drinks\\n"))
     {'milk': 'dairy', 'tea': 'drinks'}

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+import os
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from wekabridge.mining import rules as rule_mining
 from wekabridge.mining.apriori import AprioriSteps, Method, Sets, plain_sets, run_apriori
 from wekabridge.mining.requests import DEFAULT_LIMIT, Kind, Request, Source
 from wekabridge.mining.top import most_frequent
+from wekabridge.model.inputs import Cluster, Data
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.matching import matched
 from wekabridge.model.results import require_baskets_known
@@ -53,7 +54,7 @@ def _require_threshold(min_support: float | None, min_count: int | None, top: in
 
 @takes_read_options
 def mine_itemsets(
-    data: Any,
+    data: Data,
     *,
     min_support: float | None = None,
     min_count: int | None = None,
@@ -63,7 +64,7 @@ def mine_itemsets(
     top: int | None = None,
     limit: int = DEFAULT_LIMIT,
     threads: int | None = None,
-    client: Any = None,
+    client: Cluster | None = None,
     partitions: int | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Itemsets:
@@ -71,12 +72,19 @@ def mine_itemsets(
 
     Parameters
     ----------
+    data : baskets in any form that `to_transactions` takes.
     min_support, min_count : the threshold, as a share or a number of baskets. Both are exact.
-    kind : closed and maximal refer to all itemsets; `max_size` only leaves the longer ones out.
+    kind : closed and maximal refer to all itemsets, whatever the sizes asked for.
+    min_size, max_size : leave out shorter or longer sets.
     top : the most frequent ones, largest count first. Ties go to fewer items, then to the fixed order.
-    limit : more itemsets than this is an error.
+    limit : more itemsets than this is a `LimitError`.
     threads : all cores by default. The result does not depend on it.
-    client : a Dask client, a scheduler's address, or a number of local workers; `partitions` cuts a file.
+    client, partitions : a Dask client, a scheduler's address or a number of local workers; and a file's pieces.
+    reading : the reading options below.
+
+    Returns
+    -------
+    Itemsets, in a fixed order.
 
     Examples
     --------
@@ -102,7 +110,7 @@ def mine_itemsets(
 
 @takes_read_options
 def mine_rules(
-    data: Any,
+    data: Data,
     *,
     min_support: float | None = None,
     min_count: int | None = None,
@@ -118,10 +126,10 @@ def mine_rules(
     not_in_antecedent: Items = (),
     not_in_consequent: Items = (),
     top: int | None = None,
-    itemsets: Itemsets | None = None,
+    itemsets: Itemsets | str | os.PathLike[str] | None = None,
     limit: int = DEFAULT_LIMIT,
     threads: int | None = None,
-    client: Any = None,
+    client: Cluster | None = None,
     partitions: int | None = None,
     **options: Unpack[RuleOptions],
 ) -> Rules:
@@ -130,13 +138,22 @@ def mine_rules(
     Parameters
     ----------
     data : baskets in any form, or Itemsets, saved or not, each of which is then split into rules.
+    min_support, min_count : the threshold, as a share or a number of baskets. Both are exact.
     min_confidence : 0.8 by default, or 0 when a threshold on another measure of interest is given.
-    in_antecedent, in_consequent : items that the side must all hold; `not_in_...` items that it must not.
+    min_size, max_size : the items on both sides together.
+    min_antecedent_size, max_antecedent_size, min_consequent_size, max_consequent_size : those on one side.
+    in_antecedent, in_consequent : items that the side must all hold.
+    not_in_antecedent, not_in_consequent : items that it must not.
     top : the most frequent rules that pass the other thresholds.
     itemsets : split these, recounted on `data`, instead of mining.
-    options : `min_` or `max_` and any measure, such as `min_lift=2`.
+    limit : more rules than this is a `LimitError`.
+    threads : all cores by default. The result does not depend on it.
+    client, partitions : a Dask client, a scheduler's address or a number of local workers; and a file's pieces.
+    options : `min_` or `max_` and any measure, such as `min_lift=2`; and the reading options below.
 
-    The other parameters are those of `mine_itemsets`.
+    Returns
+    -------
+    Rules, in the order of their itemsets.
 
     Examples
     --------
@@ -178,12 +195,12 @@ def mine_rules(
         unusable = {**reading, "client": client, "partitions": partitions, "itemsets": itemsets}
         for name in (name for name, value in unusable.items() if value is not None):
             raise InputError(f"`{name}=` does not apply to Itemsets, which are mined already. Leave it out.")
-        data, itemsets = None, data
+        itemsets = data
     itemsets = None if itemsets is None else require_itemsets(itemsets)
     if itemsets is None:
         _require_threshold(min_support, min_count, top)
     with using_threads(threads):
-        if itemsets is not None and data is None:
+        if itemsets is not None and isinstance(data, Itemsets):
             require_baskets_known(itemsets, given({"min_support": min_support, **thresholds}))
             own = None if itemsets.source is None else itemset_mining.InMemory(itemsets.source)
             request = replace(request, min_count=least_count(itemsets.n, min_support, min_count) or 1)
@@ -249,16 +266,30 @@ def _ids_in(source: Source, sets: Ragged, vocabulary: Vocabulary) -> Array:
 
 @takes_read_options
 def count_itemsets(
-    data: Any,
-    itemsets: Itemsets | Iterable[Collection[Item]],
+    data: Data,
+    itemsets: Sets | str | os.PathLike[str],
     *,
     threads: int | None = None,
-    client: Any = None,
+    client: Cluster | None = None,
     partitions: int | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Array:
     """How many baskets hold each itemset, in the order given. An unknown item is in no basket, and gets a warning.
 
+    Parameters
+    ----------
+    data : baskets in any form that `to_transactions` takes.
+    itemsets : Itemsets, their file, or a list of sets of items.
+    threads : all cores by default. The result does not depend on it.
+    client, partitions : a Dask client, a scheduler's address or a number of local workers; and a file's pieces.
+    reading : the reading options below.
+
+    Returns
+    -------
+    An array of counts.
+
+    Examples
+    --------
     >>> count_itemsets("arff/eight_baskets.csv", [{"m", "b"}, {"m", "b", "c"}]).tolist()
     [4, 2]
     """
@@ -266,7 +297,7 @@ def count_itemsets(
         reading.setdefault("like", found := require_itemsets(itemsets))
         sets, vocabulary = found.sets, found.vocabulary
     else:
-        asked = Transactions.from_lists(itemsets)
+        asked = Transactions.from_lists(cast("Iterable[Collection[Item]]", itemsets))
         sets, vocabulary = asked.rows, asked.vocabulary
     with using_threads(threads), source_of(data, client, partitions, reading) as source:
         ids = _ids_in(source, sets, vocabulary)
@@ -275,7 +306,7 @@ def count_itemsets(
 
 @takes_read_options
 def scan_candidates(
-    data: Any,
+    data: Data,
     candidates: Sets,
     *,
     min_support: float | None = None,
@@ -284,6 +315,19 @@ def scan_candidates(
 ) -> dict[frozenset[Item], int]:
     """The candidates that reach the support, with their counts.
 
+    Parameters
+    ----------
+    data : baskets in any form that `to_transactions` takes.
+    candidates : Itemsets, or a list of sets of items.
+    min_support, min_count : the threshold, as a share or a number of baskets. Both are exact.
+    reading : the reading options below.
+
+    Returns
+    -------
+    A dict from each frequent candidate to its count.
+
+    Examples
+    --------
     >>> scan_candidates([["a", "b"], ["a"]], [{"a"}, {"b"}], min_support=0.6)
     {frozenset({'a'}): 2}
     """
@@ -297,7 +341,7 @@ def scan_candidates(
 
 @takes_read_options
 def apriori_steps(
-    data: Any,
+    data: Data,
     *,
     min_support: float | None = None,
     min_count: int | None = None,
@@ -307,8 +351,20 @@ def apriori_steps(
 ) -> AprioriSteps:
     """Apriori level by level: `.levels` has the candidates, those pruned and why, the counts and the survivors.
 
-    `.itemsets` equals what `mine_itemsets` gives. `method` is that of `generate_candidates`.
+    Parameters
+    ----------
+    data : baskets in any form that `to_transactions` takes.
+    min_support, min_count : the threshold, as a share or a number of baskets. Both are exact.
+    max_size : the last level.
+    method : that of `generate_candidates`.
+    reading : the reading options below.
 
+    Returns
+    -------
+    The steps, whose `.itemsets` equals what `mine_itemsets` gives.
+
+    Examples
+    --------
     >>> apriori_steps([["a", "b"], ["a", "b"], ["c"]], min_count=2)
     Apriori on 3 baskets, minimum count 2
     Level 1: 3 candidates, 0 pruned, 2 frequent

@@ -2,20 +2,38 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from wekabridge.api.coercion import require_rules, to_transactions
+from wekabridge.formats.sources import Source
 from wekabridge.formats.targets import Target, writing
+from wekabridge.model.inputs import Data
+from wekabridge.model.rules import Rules
 from wekabridge.report.page import check_page, rules_page
 from wekabridge.verify.findings import CheckReport
 
+if TYPE_CHECKING:
+    from wekabridge.weka.runs import WekaRun
 
-def write_report(rules: Any, target: Target, *, data: Any = None, title: str | None = None) -> None:
+
+def write_report(
+    rules: Rules | WekaRun | CheckReport | Source, target: Target, *, data: Data | None = None, title: str | None = None
+) -> None:
     """One HTML file that works offline, for rules, a Weka run or a check. It needs the `plots` extra.
 
-    The data is summarised when the rules still know their baskets, or when it is given.
+    Parameters
+    ----------
+    rules : Rules, their file, a run or a check.
+    target : a path or an open file. It is written whole or not at all.
+    data : the baskets to summarise, if the rules no longer know theirs.
+    title : that of the page.
 
-    >>> import wekabridge as wb
+    Returns
+    -------
+    None.
+
+    Examples
+    --------
     >>> write_report(wb.mine_rules("arff/eight_baskets.csv", min_count=2), folder / "report.html")
     """
     rules = rules if isinstance(rules, CheckReport) else require_rules(rules)

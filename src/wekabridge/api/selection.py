@@ -12,6 +12,7 @@ from wekabridge.api.mining import mine_rules
 from wekabridge.errors import InputError
 from wekabridge.formats.sources import Source
 from wekabridge.model.itemsets import Itemsets
+from wekabridge.model.measure_names import MeasureName
 from wekabridge.model.rules import Rules
 from wekabridge.model.transactions import Transactions
 from wekabridge.statistics.significance import Correction, Test
@@ -25,7 +26,7 @@ class Selection:
     """Which of the mined rules to keep."""
 
     top: int | None = None
-    sort: str | None = None
+    sort: MeasureName | None = None
     non_redundant: bool = False
     min_improvement: float | None = None
     significant: float | None = None

@@ -6,7 +6,7 @@ The heavy imports are inside the functions, after the worker has been started: t
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal, Unpack, get_args
+from typing import TYPE_CHECKING, Literal, Protocol, Unpack, get_args
 
 from wekabridge.api.options import CheckOptions
 from wekabridge.errors import WekaError, require_choice
@@ -15,19 +15,30 @@ from wekabridge.weka import worker
 from wekabridge.weka.options import APRIORI, parse_options
 
 if TYPE_CHECKING:
+    from weka.core.dataset import Instances
+
+    from wekabridge.formats.sources import Source
+    from wekabridge.model.inputs import Cluster, Data, Shaped
+    from wekabridge.model.rules import Rules
     from wekabridge.verify.findings import CheckReport
     from wekabridge.verify.read_back import ReadBack
     from wekabridge.weka.runs import WekaRun
 
+
+class LiveAssociator(Protocol):
+    def build_associations(self, data: Instances) -> None: ...
+
+
+Algorithm = Literal["apriori", "fpgrowth", "filtered"]
 Engine = Literal["java", "native"]
 
 
 @takes_read_options
 def run_weka(
-    data: Any,
+    data: Data,
     options: str | Sequence[str] = "",
     *,
-    algorithm: str = APRIORI,
+    algorithm: Algorithm = "apriori",
     engine: Engine = "java",
     presence_only: bool = True,
     heap: str | None = None,
@@ -38,10 +49,17 @@ def run_weka(
 
     Parameters
     ----------
-    algorithm : apriori, fpgrowth or filtered.
+    data : a table or baskets, in any form.
+    options : as Weka takes them, such as "-N 20 -T 1".
+    algorithm : Weka's Apriori, FPGrowth or FilteredAssociator.
     engine : java runs real Weka in a worker process; native gives the same result and text without Java.
     presence_only : add -Z for Apriori on a sparse table of baskets, so that absence is not an item.
     heap, timeout : the JVM's heap, such as "4g", and the seconds after which the run is stopped.
+    reading : the reading options below.
+
+    Returns
+    -------
+    A WekaRun, with `.rules` and Weka's `.text`.
 
     Examples
     --------
@@ -64,15 +82,15 @@ def run_weka(
 
 @takes_read_options
 def check(
-    data: Any,
-    claim: Any = None,
+    data: Data,
+    claim: WekaRun | Rules | Source | Shaped | LiveAssociator | None = None,
     *,
     options: str | Sequence[str] | None = None,
-    algorithm: str | None = None,
+    algorithm: Algorithm | None = None,
     presence_only: bool = True,
     heap: str | None = None,
     timeout: float | None = None,
-    client: Any = None,
+    client: Cluster | None = None,
     partitions: int | None = None,
     **reading: Unpack[CheckOptions],
 ) -> CheckReport:
@@ -80,13 +98,19 @@ def check(
 
     Parameters
     ----------
+    data : a table or baskets, in any form.
     claim : None to run Weka; a run; a live Associator; Weka's printed output or its file; or rules as
-        Rules, an mlxtend frame, or a file from mlxtend, arules or `write_results`.
+        Rules, an mlxtend frame, or a file from mlxtend, arules, SPMF or `write_results`.
     options, algorithm : what Weka is run with, or what pasted output was made with.
-    reading : with a table of rules, the thresholds that it was mined with, as `mine_rules` takes them; then the
-        rules that it lacks are found too.
+    presence_only : as in `run_weka`.
+    heap, timeout : the JVM's heap, such as "4g", and the seconds after which the run is stopped.
+    client, partitions : a Dask client, a scheduler's address or a number of local workers; and a file's pieces.
+    reading : the reading options below. With a table of rules, also the thresholds that it was mined with, as
+        `mine_rules` takes them; then the rules that it lacks are found too.
 
-    The other parameters are those of `run_weka` and `mine_itemsets`.
+    Returns
+    -------
+    A CheckReport, which is `.ok` or has `.findings`.
 
     Examples
     --------
@@ -112,9 +136,20 @@ def check(
     return checker.check(claim)
 
 
-def verify_arff(source: Any, expected: Any = None) -> tuple[ReadBack, ReadBack]:
+def verify_arff(source: Source, expected: Data | None = None) -> tuple[ReadBack, ReadBack]:
     """Read an ARFF file with real Weka and with liac-arff, and compare each with `expected` or our reading.
 
+    Parameters
+    ----------
+    source : a path, an http(s) URL or an open file.
+    expected : the table that the file should hold.
+
+    Returns
+    -------
+    Weka's outcome and liac-arff's, each with `.agrees` and `.detail`.
+
+    Examples
+    --------
     >>> [each.agrees for each in verify_arff("arff/emoji_posts.arff")]
     [True, True]
     """
@@ -132,9 +167,20 @@ def verify_arff(source: Any, expected: Any = None) -> tuple[ReadBack, ReadBack]:
 
 
 @takes_read_options
-def to_instances(data: Any, **reading: Unpack[ReadOptions]) -> Any:
+def to_instances(data: Data, **reading: Unpack[ReadOptions]) -> Instances:
     """The wrapper's live `Instances`, for a script that has started the JVM with `weka.core.jvm.start()`.
 
+    Parameters
+    ----------
+    data : anything that `to_dataset` takes.
+    reading : the reading options below.
+
+    Returns
+    -------
+    Instances.
+
+    Examples
+    --------
     >>> to_instances("arff/shop.arff")
     Traceback (most recent call last):
     wekabridge.errors.WekaError: live Instances need the JVM in this process: call weka.core.jvm.start() first.

@@ -11,6 +11,7 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from wekabridge.model.measure_names import MeasureName
 from wekabridge.reading.options import MARKS
 
 if TYPE_CHECKING:
@@ -102,7 +103,7 @@ def emit_table(given: Namespace, table: Callable[[], Any], for_people: Callable[
     write_records(table(), getattr(given, "output", None) or sys.stdout, f".{given.format}")
 
 
-def emit_result(given: Namespace, result: Any, order: str | None, measures: Sequence[str] = ()) -> None:
+def emit_result(given: Namespace, result: Any, order: str | None, measures: Sequence[MeasureName] = ()) -> None:
     from wekabridge import write_results
     from wekabridge.formats.results.tables import result_table
 

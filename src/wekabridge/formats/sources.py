@@ -14,7 +14,7 @@ from urllib.parse import quote, urlsplit
 
 from wekabridge.errors import InputError, LimitError, WekabridgeError
 
-Source = str | os.PathLike[str] | IO[Any]
+Source = str | os.PathLike[str] | IO[str] | IO[bytes] | io.IOBase
 
 BUFFER_BYTES = 1 << 16
 URL_TIMEOUT_SECONDS = 30.0

@@ -43,8 +43,17 @@ def _sorted_rows(sets: Sets) -> tuple[list[tuple[int, ...]], tuple[Item, ...]]:
 def generate_candidates(frequent: Sets, *, method: Method = "join") -> set[ItemSet]:
     """The (k+1)-candidates of frequent k-itemsets.
 
-    `join` merges two sets that share their first k-1 items. `extend` adds to each set every item seen in any.
+    Parameters
+    ----------
+    frequent : Itemsets, or a list of sets, all of one size.
+    method : join merges two sets that share their first k-1 items; extend adds to each set every item seen in any.
 
+    Returns
+    -------
+    A set of frozensets.
+
+    Examples
+    --------
     >>> [sorted(each) for each in generate_candidates([{"a", "b"}, {"a", "c"}, {"b", "d"}])]
     [['a', 'b', 'c']]
     """
@@ -76,6 +85,16 @@ def _infrequent_subset(candidate: Sequence[Item], frequent: Collection[ItemSet])
 def prune_candidates(candidates: Sets, frequent: Sets) -> set[ItemSet]:
     """The candidates all of whose subsets of one item fewer are frequent.
 
+    Parameters
+    ----------
+    candidates, frequent : Itemsets, or lists of sets.
+
+    Returns
+    -------
+    A set of frozensets.
+
+    Examples
+    --------
     >>> prune_candidates([{"a", "b", "c"}], [{"a", "b"}, {"a", "c"}])
     set()
     """
@@ -99,6 +118,21 @@ class AprioriSteps:
     min_count: int
 
     def to_text(self, rows: int | None = None) -> str:
+        """Each level, with what became of each candidate.
+
+        Parameters
+        ----------
+        rows : the most candidates to show of a level.
+
+        Returns
+        -------
+        The text.
+
+        Examples
+        --------
+        >>> wb.apriori_steps([["a"]], min_count=1).to_text().splitlines()[-1]
+        '1 frequent itemset'
+        """
         find = self.itemsets.vocabulary.find
 
         def spell(items: ItemSet) -> str:

@@ -37,6 +37,17 @@ class Window(NamedTuple):
 def shortest_window(sequence: Iterable[Item], itemset: Collection[Item]) -> Window | None:
     """The first of the shortest windows that hold every item, or None if there is none.
 
+    Parameters
+    ----------
+    sequence : items in order.
+    itemset : those that the window must hold.
+
+    Returns
+    -------
+    Its `start`, `stop`, `length` and `outliers`, or None.
+
+    Examples
+    --------
     >>> shortest_window("ABBBBBCDEAFBC", "ABC")
     Window(start=9, stop=13, length=4, outliers=1)
     """
@@ -46,6 +57,17 @@ def shortest_window(sequence: Iterable[Item], itemset: Collection[Item]) -> Wind
 def fewest_outlier_window(sequence: Iterable[Item], itemset: Collection[Item]) -> Window | None:
     """The first of the covering windows with the fewest positions outside the itemset, or None.
 
+    Parameters
+    ----------
+    sequence : items in order.
+    itemset : those that the window must hold.
+
+    Returns
+    -------
+    Its `start`, `stop`, `length` and `outliers`, or None.
+
+    Examples
+    --------
     >>> fewest_outlier_window("ABBBBBCDEAFBC", "ABC")
     Window(start=0, stop=7, length=7, outliers=0)
     """

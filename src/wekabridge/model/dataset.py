@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,8 +14,9 @@ from wekabridge.display.tables import PREVIEW_ROWS, Columns, html_table, text_ta
 from wekabridge.display.words import plural, printable
 from wekabridge.errors import excerpt
 from wekabridge.storage.attributes import Attribute
-from wekabridge.storage.liac import liac_from_table, table_from_liac
+from wekabridge.storage.liac import LiacDocument, liac_from_table, table_from_liac
 from wekabridge.storage.tables import (
+    Cell,
     StoredTable,
     decoded_column,
     decoded_rows,
@@ -49,14 +50,46 @@ class Dataset(StoredTable):
         strings: Collection[str] = (),
         weights: str | None = None,
     ) -> Dataset:
-        """Text becomes nominal unless named in `strings` or mostly distinct. `weights` names a column."""
+        """A frame as a table.
+
+        Parameters
+        ----------
+        frame : the table.
+        relation : its name.
+        strings : columns of text to keep as strings. Others become nominal, unless they are mostly distinct.
+        weights : the column of row weights.
+
+        Returns
+        -------
+        A Dataset.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> Dataset.from_pandas(pd.DataFrame({"a": ["x"]}), strings=["a"]).attributes[0].kind
+        'string'
+        """
         from wekabridge.storage.frames import table_from_frame
 
         return cls._of(table_from_frame(frame, relation, strings, weights))
 
     @classmethod
-    def from_liac(cls, document: Mapping[str, Any]) -> Dataset:
-        """From what `arff.load` returns, with dense, list-of-dictionaries or COO data."""
+    def from_liac(cls, document: Mapping[str, object]) -> Dataset:
+        """liac-arff's dictionary as a table.
+
+        Parameters
+        ----------
+        document : what `arff.load` returns, with dense, list-of-dictionaries or COO data.
+
+        Returns
+        -------
+        A Dataset.
+
+        Examples
+        --------
+        >>> Dataset.from_liac({"relation": "r", "attributes": [("a", "REAL")], "data": [[1]]}).to_lists()
+        [[1.0]]
+        """
         return cls._of(table_from_liac(document))
 
     @classmethod
@@ -64,17 +97,50 @@ class Dataset(StoredTable):
         return cls(table.relation, table.attributes, table.cells, table.texts, table.bags, table.weights)
 
     def to_pandas(self) -> pd.DataFrame:
-        """Nominal is Categorical in declared order. Row weights, if any, become a last column."""
+        """Nominal is Categorical in declared order. Row weights, if any, become a last column.
+
+        Returns
+        -------
+        A frame.
+
+        Examples
+        --------
+        >>> table = wb.to_dataset([["tea"], []])
+        >>> table.to_pandas()["tea"].cat.codes.tolist()
+        [0, -1]
+        """
         from wekabridge.storage.frames import frame_from_table
 
         return frame_from_table(self)
 
-    def to_liac(self) -> dict[str, Any]:
-        """What `arff.dump` takes."""
+    def to_liac(self) -> LiacDocument:
+        """What `arff.dump` takes.
+
+        Returns
+        -------
+        A dict.
+
+        Examples
+        --------
+        >>> table = wb.to_dataset([["tea"], []])
+        >>> table.to_liac()["attributes"]
+        [('tea', ['t'])]
+        """
         return liac_from_table(self)
 
-    def to_lists(self) -> list[list[Any]]:
-        """Rows of floats, texts, datetimes and nested rows; None for missing."""
+    def to_lists(self) -> list[list[Cell]]:
+        """Rows of floats, texts, datetimes and nested rows; None for missing.
+
+        Returns
+        -------
+        A list of lists.
+
+        Examples
+        --------
+        >>> table = wb.to_dataset([["tea"], []])
+        >>> table.to_lists()
+        [['t'], [None]]
+        """
         return decoded_rows(self)
 
     def __eq__(self, other: object) -> bool:

@@ -33,5 +33,11 @@ class Table(Protocol):
     def relation(self) -> str: ...
 
 
+class DaskClient(Protocol):
+    def scheduler_info(self) -> object: ...
+
+
+# A client, a scheduler's address, or a number of local workers.
+Cluster: TypeAlias = "DaskClient | str | int"
 # Lists of baskets, mappings, Transactions and live Instances are iterable.
 Data: TypeAlias = "str | os.PathLike[str] | Readable | Iterable[object] | Shaped | Lazy | Table"

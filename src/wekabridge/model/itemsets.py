@@ -67,7 +67,24 @@ class Itemsets(Result[Itemset]):
         min_support: float | None = None,
         min_count: int | None = None,
     ) -> Itemsets:
-        """The itemsets that hold all of `containing`, none of `without`, and pass the thresholds."""
+        """The itemsets that hold all of `containing`, none of `without`, and pass the thresholds.
+
+        Parameters
+        ----------
+        containing, without : an item, or several.
+        min_size, max_size : the number of items.
+        min_support, min_count : the threshold, as a share or a number of baskets. Both are exact.
+
+        Returns
+        -------
+        Itemsets.
+
+        Examples
+        --------
+        >>> itemsets = wb.mine_itemsets([["a", "b"], ["a"]], min_count=1)
+        >>> len(itemsets.filter(containing="b"))
+        2
+        """
         require_baskets_known(self, given({"min_support": min_support}))
         kept = self._holding(self.sets, containing=containing, without=without)
         kept &= self._within_sizes(min_size, max_size)
@@ -78,7 +95,22 @@ class Itemsets(Result[Itemset]):
         )  # fmt: skip
 
     def roll_up(self, categories: Categories) -> Itemsets:
-        """The distinct itemsets that result from replacing items by categories, recounted."""
+        """The distinct itemsets that result from replacing items by categories, recounted.
+
+        Parameters
+        ----------
+        categories : from item to category. Other items keep their names, with a warning.
+
+        Returns
+        -------
+        Itemsets.
+
+        Examples
+        --------
+        >>> itemsets = wb.mine_itemsets([["a", "b"], ["a"]], min_count=1)
+        >>> list(itemsets.roll_up({"a": "x", "b": "x"}))
+        [Itemset(items=frozenset({'x'}), count=2, support=1.0)]
+        """
         itemsets, rolled, category_of = self._rolled(categories)
         sets = self.sets.as_sets(category_of)
         sets = sets.take(np.sort(distinct_rows(sets)[0]))

@@ -50,7 +50,23 @@ class Previewed:
         return [name for name in super().__dir__() if name not in self._INTERNAL]
 
     def to_text(self, rows: int | None = None) -> str:
-        """An aligned table of all rows, or of the first `rows`."""
+        """An aligned table.
+
+        Parameters
+        ----------
+        rows : how many; all by default.
+
+        Returns
+        -------
+        The text.
+
+        Examples
+        --------
+        >>> print(wb.to_transactions([["a", "b"], ["c"]]).to_text(1))
+        size  items
+           2  a, b
+        ... and 1 more
+        """
         shown = len(self) if rows is None else min(require_whole("rows", rows, 0), len(self))
         return text_table(self._columns(shown), len(self) - shown)
 

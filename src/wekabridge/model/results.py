@@ -18,6 +18,7 @@ from wekabridge.errors import InputError, import_extra, listing, nearest_hint, r
 from wekabridge.model.categories import Categories, as_setting, category_pairs
 from wekabridge.model.inputs import Data
 from wekabridge.model.matching import matched, united
+from wekabridge.model.measure_names import MeasureName, MeasureNames
 from wekabridge.model.previewed import Picked, Previewed, row_numbers
 from wekabridge.model.settings import Provenance, Settings
 from wekabridge.model.transactions import Transactions, in_terms_of, rolled_like, rolled_up
@@ -124,19 +125,66 @@ class Result(Previewed, Generic[Record]):
         return replace(self, counts=self.counts[rows], annotations=annotations, notes=(), **self._taken(rows))
 
     def measure(self, name: str) -> Array:
-        """One value a row: a measure, `count`, `size` or an annotation."""
+        """One value a row.
+
+        Parameters
+        ----------
+        name : a measure, `count`, `size`, or a column such as `p_value`.
+
+        Returns
+        -------
+        An array.
+
+        Examples
+        --------
+        >>> rules = wb.mine_rules([["a", "b"], ["a", "b"], ["a"], ["c"]], min_count=2, min_confidence=0.5)
+        >>> rules.measure("size").tolist()
+        [2, 2]
+        """
         return self._measure(name)
 
-    def sort(self, by: str | Sequence[str] = "support", *, ascending: bool = False) -> Self:
-        """Largest first, by one measure or several. Ties keep their order, and NaN goes last."""
+    def sort(self, by: MeasureNames = "support", *, ascending: bool = False) -> Self:
+        """Largest first. Ties keep their order, and NaN goes last.
+
+        Parameters
+        ----------
+        by : one measure, or several.
+        ascending : smallest first.
+
+        Returns
+        -------
+        The same type.
+
+        Examples
+        --------
+        >>> rules = wb.mine_rules([["a", "b"], ["a", "b"], ["a"], ["c"]], min_count=2, min_confidence=0.5)
+        >>> rules.sort("confidence")[0].confidence
+        1.0
+        """
         keys = [self._ranks(name) for name in as_items(by)]
         if not keys:
             raise InputError("`by=` names no measure.")
         order = np.lexsort([key if ascending else -key for key in reversed(keys)])
         return self._kept(order, "sort", by=by, ascending=ascending)
 
-    def top(self, k: int, by: str = "support") -> Self:
-        """The `k` rows with the largest measure, largest first."""
+    def top(self, k: int, by: MeasureName = "support") -> Self:
+        """The `k` rows with the largest measure, largest first.
+
+        Parameters
+        ----------
+        k : how many.
+        by : the measure.
+
+        Returns
+        -------
+        The same type.
+
+        Examples
+        --------
+        >>> rules = wb.mine_rules([["a", "b"], ["a", "b"], ["a"], ["c"]], min_count=2, min_confidence=0.5)
+        >>> len(rules.top(1, "lift"))
+        1
+        """
         k = require_whole("top", k)
         values = -self._ranks(by)
         cut = np.partition(values, k - 1)[k - 1] if k < len(self) else np.nan
@@ -144,11 +192,42 @@ class Result(Previewed, Generic[Record]):
         return self._kept(contenders[np.argsort(values[contenders], kind="stable")[:k]], "top", k=k, by=by)
 
     def head(self, k: int = 5) -> Self:
-        """The first rows."""
+        """The first rows.
+
+        Parameters
+        ----------
+        k : how many.
+
+        Returns
+        -------
+        The same type.
+
+        Examples
+        --------
+        >>> itemsets = wb.mine_itemsets([["a", "b"], ["a"]], min_count=1)
+        >>> len(itemsets.head(2))
+        2
+        """
         return self._kept(np.arange(min(require_whole("k", k, 0), len(self))), "head", k=k)
 
     def recount(self, other: Data) -> Self:
-        """The same rows counted on other baskets, with the former measures beside them as `original_...`."""
+        """The same rows counted on other baskets, with the former measures beside them as `original_...`.
+
+        Parameters
+        ----------
+        other : baskets in any form. A file or a frame is read as this result's data was, with the same bin edges.
+            An item that they lack gets a warning; if they were read so that they could not have it, that is an error.
+
+        Returns
+        -------
+        The same type.
+
+        Examples
+        --------
+        >>> itemsets = wb.mine_itemsets([["a", "b"], ["a"]], min_count=1)
+        >>> itemsets.recount([["b"], ["b", "a"]])["count"].tolist()
+        [1, 2, 1]
+        """
         baskets = self.reader(other, self)
         if not len(baskets):
             raise InputError("the data has no baskets.")
@@ -168,8 +247,23 @@ class Result(Previewed, Generic[Record]):
             provenance=self.provenance.then("recount", data=read.data, read_as=read.read_as, baskets=len(baskets)),
         )
 
-    def to_pandas(self, measures: str | Sequence[str] = ()) -> pd.DataFrame:
-        """mlxtend's columns, `count`, and any further `measures` by name."""
+    def to_pandas(self, measures: MeasureNames = ()) -> pd.DataFrame:
+        """mlxtend's columns and `count`; for rules also `mutual_information`.
+
+        Parameters
+        ----------
+        measures : further columns by name, such as "jaccard".
+
+        Returns
+        -------
+        A frame, with each set as a frozenset.
+
+        Examples
+        --------
+        >>> itemsets = wb.mine_itemsets([["a", "b"], ["a"]], min_count=1)
+        >>> list(itemsets.to_pandas())
+        ['support', 'itemsets', 'count']
+        """
         import pandas as pd
 
         columns = self._frame_columns(frozensets, np.take, measures)
@@ -180,20 +274,82 @@ class Result(Previewed, Generic[Record]):
                 columns[name] = values.copy()  # an edit of the frame must not reach this result
         return pd.DataFrame(columns, copy=False)
 
-    def to_arrow(self, measures: str | Sequence[str] = ()) -> pa.Table:
-        """The columns of `to_pandas`, with each set as a list."""
+    def to_arrow(self, measures: MeasureNames = ()) -> pa.Table:
+        """The columns of `to_pandas`, with each set as a list. Items of mixed types become texts.
+
+        Parameters
+        ----------
+        measures : further columns by name, such as "jaccard".
+
+        Returns
+        -------
+        An Arrow table.
+
+        Examples
+        --------
+        >>> itemsets = wb.mine_itemsets([["a", "b"], ["a"]], min_count=1)
+        >>> itemsets.to_arrow()["itemsets"].to_pylist()
+        [['a'], ['b'], ['a', 'b']]
+        """
         return table_of_arrays(self._frame_columns(set_lists, picked_cells, measures))
 
-    def to_polars(self, measures: str | Sequence[str] = ()) -> pl.DataFrame:
-        """The columns of `to_pandas`, with each set as a list."""
+    def to_polars(self, measures: MeasureNames = ()) -> pl.DataFrame:
+        """The columns of `to_arrow`. It needs the `polars` extra.
+
+        Parameters
+        ----------
+        measures : further columns by name, such as "jaccard".
+
+        Returns
+        -------
+        A Polars frame.
+
+        Examples
+        --------
+        >>> itemsets = wb.mine_itemsets([["a", "b"], ["a"]], min_count=1)
+        >>> itemsets.to_polars().row(2)
+        (0.5, ['a', 'b'], 1)
+        """
         return cast("pl.DataFrame", import_extra("polars", "polars").from_arrow(self.to_arrow(measures)))
 
-    def to_markdown(self, measures: str | Sequence[str] = ()) -> str:
-        """A table."""
+    def to_markdown(self, measures: MeasureNames = ()) -> str:
+        """A Markdown table, in which the names of items stay text.
+
+        Parameters
+        ----------
+        measures : further columns by name, such as "jaccard".
+
+        Returns
+        -------
+        The text.
+
+        Examples
+        --------
+        >>> itemsets = wb.mine_itemsets([["a", "b"], ["a"]], min_count=1)
+        >>> print(itemsets.head(1).to_markdown())
+        | itemset | support | count |
+        | :--- | ---: | ---: |
+        | a | 1.0000 | 2 |
+        """
         return markdown_table(self._printed_columns(measures))
 
-    def to_latex(self, measures: str | Sequence[str] = ()) -> str:
-        """A table."""
+    def to_latex(self, measures: MeasureNames = ()) -> str:
+        """A LaTeX `tabular`, in which the names of items stay text.
+
+        Parameters
+        ----------
+        measures : further columns by name, such as "jaccard".
+
+        Returns
+        -------
+        The text.
+
+        Examples
+        --------
+        >>> itemsets = wb.mine_itemsets([["a", "b"], ["a"]], min_count=1)
+        >>> itemsets.to_latex().splitlines()[4][:14]
+        'a & 1.0000 & 2'
+        """
         return latex_table(self._printed_columns(measures))
 
     def _printed_columns(self, measures: str | Sequence[str]) -> Columns:

@@ -6,7 +6,7 @@ import math
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from wekabridge.errors import InputError, listing, nearest_hint, require_whole, 
 from wekabridge.model.categories import Categories
 from wekabridge.model.inputs import Data
 from wekabridge.model.matching import matched
+from wekabridge.model.measure_names import MeasureBounds, MeasureName
 from wekabridge.model.results import LOGARITHM, catalog_size, counted_on, frozensets, require_baskets_known
 from wekabridge.model.rule_arrays import RuleArrays, compacted, count_table, unions
 from wekabridge.model.settings import given
@@ -61,10 +62,29 @@ class Rules(RuleArrays):
         min_size: int | None = None,
         max_size: int | None = None,
         min_count: int | None = None,
-        **thresholds: float | None,
+        **thresholds: Unpack[MeasureBounds],
     ) -> Rules:
-        """The rules that have all required items, no excluded one, and pass thresholds such as `min_lift=2`."""
-        bounds = Bounds(thresholds)
+        """The rules that have all required items, no excluded one, and pass the thresholds.
+
+        Parameters
+        ----------
+        containing, without : items on either side; one, or several.
+        in_antecedent, in_consequent : items that the side must all hold.
+        not_in_antecedent, not_in_consequent : items that it must not.
+        min_size, max_size, min_count : the items on both sides together, and the baskets that hold them.
+        thresholds : `min_` or `max_` and any measure, such as `min_lift=2`.
+
+        Returns
+        -------
+        Rules.
+
+        Examples
+        --------
+        >>> rules = wb.mine_rules([["a", "b"], ["a", "b"], ["a"], ["c"]], min_count=2, min_confidence=0.5)
+        >>> len(rules.filter(in_consequent="a", min_lift=1))
+        1
+        """
+        bounds = Bounds(cast("Mapping[str, float | None]", thresholds))
         require_baskets_known(self, given(thresholds))
         kept = bounds.keep(*count_table(self)) & self._within_sizes(min_size, max_size)
         kept &= self.counts >= (least_count(self.n, None, min_count) or 0)
@@ -82,7 +102,19 @@ class Rules(RuleArrays):
     def without_redundant(self, min_improvement: float = 0.0) -> Rules:
         """Drop each rule that a more general one here, with the same consequent, matches in confidence.
 
-        With `min_improvement`, a rule must also beat every such rule by at least that much.
+        Parameters
+        ----------
+        min_improvement : a rule must also beat every such rule by at least this much.
+
+        Returns
+        -------
+        Rules.
+
+        Examples
+        --------
+        >>> rules = wb.mine_rules([["a", "b", "c"]], min_count=1, in_consequent="c", max_consequent_size=1)
+        >>> len(rules), len(rules.without_redundant())
+        (3, 2)
         """
         require_number("min_improvement", min_improvement)
         if not 0 <= min_improvement <= 1:
@@ -97,7 +129,23 @@ class Rules(RuleArrays):
         return self._kept(np.flatnonzero(kept), "without_redundant", min_improvement=min_improvement)
 
     def p_values(self, *, test: Test = "fisher", correction: Correction = "none", log10: bool = False) -> Array:
-        """One p-value a rule: `fisher` (one-sided) or `chi_squared`. Corrections are as in `significant`."""
+        """One p-value a rule.
+
+        Parameters
+        ----------
+        test, correction : as in `significant`.
+        log10 : give logarithms, which do not underflow.
+
+        Returns
+        -------
+        An array.
+
+        Examples
+        --------
+        >>> rules = wb.mine_rules([["a", "b"], ["a", "b"], ["a"], ["c"]], min_count=2, min_confidence=0.5)
+        >>> rules.p_values().round(3).tolist()
+        [0.5, 0.5]
+        """
         logarithms = self._log_p_values(test, correction)[1]
         return logarithms if log10 else 10**logarithms
 
@@ -115,9 +163,22 @@ class Rules(RuleArrays):
     def significant(self, alpha: float = 0.05, *, test: Test = "fisher", correction: Correction = "search") -> Rules:
         """The positive associations whose corrected p-value is at most `alpha`.
 
-        `search` corrects for every rule that the items could have formed, so it holds for rules picked on
-        the same data. `bonferroni`, `holm` and `bh` correct for these rules only: use them after `recount`
-        on held-out baskets. `none` leaves the p-values raw.
+        Parameters
+        ----------
+        alpha : the level.
+        test : fisher is one-sided; chi_squared is unreliable at small counts.
+        correction : search corrects for every rule that the items could have formed, so it holds for rules picked on
+            the same data. bonferroni, holm and bh correct for these rules only: use them after `recount` on held-out
+            baskets.
+
+        Returns
+        -------
+        Rules, with `p_value`, `adjusted_p_value` and their logarithms.
+
+        Examples
+        --------
+        >>> len(wb.mine_rules([["a", "b"], ["c"]] * 20, min_count=1).significant())
+        2
         """
         require_number("alpha", alpha)
         if not 0 < alpha <= 1:
@@ -130,12 +191,31 @@ class Rules(RuleArrays):
         tested = replace(self, annotations={**self.annotations, **columns})
         return tested._kept(np.flatnonzero(kept), "significant", alpha=alpha, test=test, correction=correction)
 
-    def recommend(self, baskets: Items | Data, *, k: int = 5, by: str = "confidence") -> pd.DataFrame:
-        """For one basket or many, up to `k` items that it lacks, best first, each with the rule behind it."""
+    def recommend(self, baskets: Items | Data, *, k: int = 5, by: MeasureName = "confidence") -> pd.DataFrame:
+        """For one basket or many, the items that it lacks, best first, each with the rule behind it.
+
+        Parameters
+        ----------
+        baskets : the items of one basket, or baskets in any form. Items that the rules do not know get a warning;
+            if they know none, that is an error.
+        k : how many items at most for each basket.
+        by : the measure that ranks the rules.
+
+        Returns
+        -------
+        A frame with `basket`, `item`, and the sides and measures of the rule.
+
+        Examples
+        --------
+        >>> rules = wb.mine_rules([["a", "b"], ["a", "b"], ["a"], ["c"]], min_count=2, min_confidence=0.5)
+        >>> rules.recommend(["b"])["item"].tolist()
+        ['a']
+        """
         import pandas as pd
 
         baskets = self._baskets_to_serve(baskets)
-        ranked = compacted(self.sort(list(dict.fromkeys([by, "confidence", *["lift"] * bool(self.n), "support"]))))
+        order: list[MeasureName] = [by, "confidence", "lift" if self.n else "count", "support"]
+        ranked = compacted(self.sort(list(dict.fromkeys(order))))
         owners, items, rows = best_rules_by_item(
             in_terms_of(baskets, self.vocabulary).rows,
             ranked.sides.take(ranked.antecedents),
@@ -172,7 +252,22 @@ class Rules(RuleArrays):
         return baskets
 
     def roll_up(self, categories: Categories) -> Rules:
-        """The distinct rules between categories, recounted. Those with a category on both sides are dropped."""
+        """The distinct rules between categories, recounted. Those with a category on both sides are dropped.
+
+        Parameters
+        ----------
+        categories : from item to category. Other items keep their names, with a warning.
+
+        Returns
+        -------
+        Rules.
+
+        Examples
+        --------
+        >>> rules = wb.mine_rules([["a", "b"], ["a", "b"], ["a"], ["c"]], min_count=2, min_confidence=0.5)
+        >>> rules.roll_up({"a": "x", "b": "y", "c": "y"})[0].count
+        2
+        """
         rules, rolled, category_of = self._rolled(categories)
         sides = self.sides.as_sets(category_of)
         distinct, place = distinct_rows(sides)

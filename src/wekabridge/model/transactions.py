@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast, overload
+from typing import TYPE_CHECKING, TypeVar, cast, overload
 
 import numpy as np
 
@@ -26,6 +26,9 @@ from wekabridge.runtime.kernels import Array
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+Id = TypeVar("Id", bound=Hashable)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,8 +51,22 @@ class Transactions(Previewed):
     _INTERNAL = frozenset({"rows", "vocabulary", "texts", "frequencies", "provenance"})
 
     @classmethod
-    def from_lists(cls, baskets: Iterable[Iterable[Item]] | Mapping[Any, Iterable[Item]]) -> Transactions:
-        """From collections of items, or a mapping from id to items. None and NaN are not items."""
+    def from_lists(cls, baskets: Iterable[Iterable[Item]] | Mapping[Id, Iterable[Item]]) -> Transactions:
+        """Baskets as they are given, with nothing inferred.
+
+        Parameters
+        ----------
+        baskets : collections of items, or a mapping from id to items. None and NaN are not items.
+
+        Returns
+        -------
+        Transactions.
+
+        Examples
+        --------
+        >>> Transactions.from_lists({"first": ["tea"]}).ids.tolist()
+        ['first']
+        """
         if isinstance(baskets, Mapping):
             return replace(cls.from_lists(baskets.values()), ids=np.fromiter(baskets, object, len(baskets)))
         return baskets_from_codes(*encode_lists(baskets))
@@ -104,7 +121,18 @@ class Transactions(Previewed):
         return frozen(self.rows.value_counts(len(self.vocabulary)), np.int64)
 
     def item_counts(self) -> pd.Series:
-        """How many baskets hold each item, largest first."""
+        """How many baskets hold each item, largest first.
+
+        Returns
+        -------
+        A Series.
+
+        Examples
+        --------
+        >>> baskets = wb.to_transactions([["milk", "tea"], ["tea"]])
+        >>> baskets.item_counts().to_dict()
+        {'tea': 2, 'milk': 1}
+        """
         import pandas as pd
 
         order = np.argsort(-self.frequencies, kind="stable")
@@ -112,10 +140,37 @@ class Transactions(Previewed):
         return pd.Series(self.frequencies[order], index=index, name="count")
 
     def to_lists(self) -> list[list[Item]]:
+        """The items of each basket, in the order of `items`.
+
+        Returns
+        -------
+        A list of lists.
+
+        Examples
+        --------
+        >>> baskets = wb.to_transactions([["milk", "tea"], ["tea"]])
+        >>> baskets.to_lists()
+        [['milk', 'tea'], ['tea']]
+        """
         return self.rows.to_lists(self.vocabulary.array)
 
     def to_onehot(self, *, sparse: bool = False) -> pd.DataFrame:
-        """A frame of booleans with a column for each item, as mlxtend takes."""
+        """A frame of booleans with a column for each item, as mlxtend takes.
+
+        Parameters
+        ----------
+        sparse : store only the items that are present.
+
+        Returns
+        -------
+        A frame.
+
+        Examples
+        --------
+        >>> baskets = wb.to_transactions([["milk", "tea"], ["tea"]])
+        >>> baskets.to_onehot()["milk"].tolist()
+        [True, False]
+        """
         import pandas as pd
 
         shape = len(self), len(self.vocabulary)
@@ -130,7 +185,18 @@ class Transactions(Previewed):
         return pd.DataFrame(matrix, index, list(self.items), copy=False)
 
     def to_long(self) -> pd.DataFrame:
-        """Columns `id` and `item`. An empty basket is one row with a missing item."""
+        """Columns `id` and `item`. An empty basket is one row with a missing item.
+
+        Returns
+        -------
+        A frame.
+
+        Examples
+        --------
+        >>> baskets = wb.to_transactions([["milk", "tea"], ["tea"]])
+        >>> baskets.to_long()["id"].tolist()
+        [0, 0, 1]
+        """
         import pandas as pd
 
         spans = np.maximum(self.rows.sizes, 1)
@@ -142,17 +208,58 @@ class Transactions(Previewed):
         )
 
     def transpose(self) -> Transactions:
-        """Items become baskets, and baskets (by id, or else position) become items."""
+        """Items become baskets, and baskets (by id, or else position) become items.
+
+        Returns
+        -------
+        Transactions.
+
+        Examples
+        --------
+        >>> baskets = wb.to_transactions([["milk", "tea"], ["tea"]])
+        >>> baskets.transpose().to_lists()
+        [[0], [0, 1]]
+        """
         flipped = baskets_from_codes(self.rows.transposed(len(self.vocabulary)), ids_or_positions(self).tolist())
         return replace(flipped, ids=self.vocabulary.array, provenance=self.provenance.then("transpose"))
 
     def unmapped(self, categories: Categories) -> list[Item]:
-        """The items that `categories` does not cover."""
+        """The items that `categories` does not cover.
+
+        Parameters
+        ----------
+        categories : from item to category.
+
+        Returns
+        -------
+        A list of items.
+
+        Examples
+        --------
+        >>> baskets = wb.to_transactions([["milk", "tea"], ["tea"]])
+        >>> baskets.unmapped({"tea": "drinks"})
+        ['milk']
+        """
         found = category_names(self.vocabulary, category_pairs(categories))
         return [name for name, category in zip(self.items, found, strict=True) if category is None]
 
     def roll_up(self, categories: Categories) -> Transactions:
-        """Replace items by their categories, matched by name. Unmapped items stay, with a warning."""
+        """Replace items by their categories, matched by name. Unmapped items stay, with a warning.
+
+        Parameters
+        ----------
+        categories : from item to category.
+
+        Returns
+        -------
+        Transactions.
+
+        Examples
+        --------
+        >>> baskets = wb.to_transactions([["milk", "tea"], ["tea"]])
+        >>> baskets.roll_up({"tea": "drinks", "milk": "drinks"}).to_lists()
+        [['drinks'], ['drinks']]
+        """
         return rolled_up(self, category_pairs(categories))[0]
 
     def _caption(self) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from wekabridge.analysis.summary import summarize
+from wekabridge.analysis.summary import main_facts, summarize
 from wekabridge.display.words import plural
 from wekabridge.errors import import_extra
 from wekabridge.model.rule_arrays import compacted, numeric_columns
@@ -95,7 +95,7 @@ def _page(
     columns: list[dict[str, Any]],
     extent: str,
 ) -> str:
-    facts = {"baskets": f"{rules.n:,}"} if baskets is None else summarize(baskets, 0).facts()
+    facts = {"baskets": f"{rules.n:,}"} if baskets is None else main_facts(summarize(baskets, 0))
     drawn = [] if baskets is None else [figures.item_frequencies(baskets, 18), figures.basket_sizes(baskets)]
     if len(rules):
         drawn += [

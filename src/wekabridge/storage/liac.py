@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -13,9 +13,16 @@ from wekabridge.errors import InputError, excerpt
 from wekabridge.runtime.kernels import Array
 from wekabridge.storage.attributes import NOMINAL, NUMERIC, STRING, Attribute
 from wekabridge.storage.cells import SparseCells, sparse_from_entries
-from wekabridge.storage.tables import StoredTable, decoded_rows, dense_cells, require_distinct
+from wekabridge.storage.tables import Cell, StoredTable, decoded_rows, dense_cells, require_distinct
 
 _KINDS = {"NUMERIC": NUMERIC, "REAL": NUMERIC, "INTEGER": NUMERIC, "STRING": STRING}
+
+
+class LiacDocument(TypedDict):
+    description: str
+    relation: str
+    attributes: list[tuple[str, str | list[str]]]
+    data: list[list[Cell]] | list[dict[int, Cell]]
 
 
 def unsupported_by_liac(data: StoredTable) -> str | None:
@@ -25,17 +32,17 @@ def unsupported_by_liac(data: StoredTable) -> str | None:
     return f"{min(kinds)} attributes" if kinds else None
 
 
-def liac_from_table(data: StoredTable) -> dict[str, Any]:
+def liac_from_table(data: StoredTable) -> LiacDocument:
     if lacking := unsupported_by_liac(data):
         raise InputError(f"liac-arff has no {lacking}. Use .to_pandas() or write_arff for this table.")
-    attributes = [
+    attributes: list[tuple[str, str | list[str]]] = [
         (each.name, list(each.labels) if each.kind == NOMINAL else each.kind.upper()) for each in data.attributes
     ]
     rows = _dictionaries(data, data.cells) if isinstance(data.cells, SparseCells) else decoded_rows(data)
     return {"description": "", "relation": data.relation, "attributes": attributes, "data": rows}
 
 
-def _dictionaries(data: StoredTable, cells: SparseCells) -> list[dict[int, Any]]:
+def _dictionaries(data: StoredTable, cells: SparseCells) -> list[dict[int, Cell]]:
     columns, schema = cells.stored.indices, data.schema
     labels = np.array([label for attribute in data.attributes for label in attribute.labels], object)
     values = cells.values.astype(object)

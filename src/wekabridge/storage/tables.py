@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from wekabridge.runtime.kernels import Array
 from wekabridge.storage.attributes import DATE, NOMINAL, RELATIONAL, STRING, Attribute
 from wekabridge.storage.cells import Cells, DenseCells, Schema, SparseCells
 
+Cell: TypeAlias = "float | str | datetime | list[list[Cell]] | None"
 MOST_LABELS_OF_FREE_TEXT = 1000
 
 
@@ -73,7 +75,7 @@ def stored_cell_count(data: StoredTable) -> int:
     return len(data.cells.values) if isinstance(data.cells, SparseCells) else len(data) * data.schema.width
 
 
-def decoded_rows(data: StoredTable) -> list[list[Any]]:
+def decoded_rows(data: StoredTable) -> list[list[Cell]]:
     columns = [decoded_column(data, position) for position in range(len(data.attributes))]
     return list(map(list, zip(*columns, strict=True)))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -36,8 +36,8 @@ class Finding:
 
     rule: int | None
     field: str
-    claimed: Any
-    recounted: Any
+    claimed: object
+    recounted: object
     cause: str
     rule_text: str = ""
 
@@ -79,11 +79,34 @@ class CheckReport:
         return self.ok
 
     def to_pandas(self) -> pd.DataFrame:
-        """A row a rule: our recount, the tool's values as `reported_...`, and `ok`."""
+        """A row a rule: our recount, the tool's values as `reported_...`, and `ok`.
+
+        Returns
+        -------
+        A frame.
+
+        Examples
+        --------
+        >>> report = wb.check([["a", "b"], ["c"]], "1. a=t 1 ==> b=t 1    conf:(1)")
+        >>> report.to_pandas()["ok"].tolist()
+        [True]
+        """
         frame = self.rules.to_pandas().assign(**compared_columns(self), ok=self.agrees)
         return frame.set_axis(self.numbers).rename_axis("rule")
 
     def verdict(self) -> str:
+        """The outcome in a line.
+
+        Returns
+        -------
+        The text.
+
+        Examples
+        --------
+        >>> report = wb.check([["a", "b"], ["c"]], "1. a=t 1 ==> b=t 1    conf:(1)")
+        >>> report.verdict()
+        "AGREED: every count and metric of Weka's 1 rule matches the data. Completeness was not checked."
+        """
         rules = plural(len(self.rules), "rule")
         if self.findings:
             return f"DISAGREED: {plural(len(self.findings), 'finding')} in {self.tool}'s {rules}."
@@ -93,7 +116,22 @@ class CheckReport:
         return f"AGREED: every count and metric of {self.tool}'s {rules} matches the data. {scope}"
 
     def explain(self, number: int) -> str:
-        """One rule worked out from its 2x2 table, formula by formula."""
+        """One rule worked out from its 2x2 table, formula by formula.
+
+        Parameters
+        ----------
+        number : the rule's, as the claim gives it.
+
+        Returns
+        -------
+        The text.
+
+        Examples
+        --------
+        >>> report = wb.check([["a", "b"], ["c"]], "1. a=t 1 ==> b=t 1    conf:(1)")
+        >>> report.explain(1).splitlines()[0]
+        'Rule 1: a => b'
+        """
         rows = np.flatnonzero(self.numbers == number)
         if not len(rows):
             raise InputError(f"there is no rule {number} to explain; the claim has {plural(len(self.rules), 'rule')}.")
@@ -101,7 +139,22 @@ class CheckReport:
         return wording.worked_rule(number, self.rules[rows[:1]], claimed, self.tool)
 
     def to_text(self, rows: int | None = PREVIEW_ROWS) -> str:
-        """The first rules, those that disagree before all others, then findings, notes and the verdict."""
+        """The first rules, those that disagree before all others, then findings, notes and the verdict.
+
+        Parameters
+        ----------
+        rows : how many rules to show; None for all.
+
+        Returns
+        -------
+        The text.
+
+        Examples
+        --------
+        >>> report = wb.check([["a", "b"], ["c"]], "1. a=t 1 ==> b=t 1    conf:(1)")
+        >>> report.to_text().splitlines()[0]
+        'Weka against 2 rows of data'
+        """
         shown = np.sort(np.argsort(self.agrees, kind="stable")[:rows])
         claimed = {name: values[shown] for name, values in self.claimed.items()}
         findings = [str(finding) for finding in self.findings[: None if rows is None else max(rows, 10)]]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -52,11 +51,11 @@ def bullets(title: str, entries: Sequence[str]) -> str:
     return "\n".join([title, *(wrapped(entry, "- ", "  ") for entry in entries)]) if entries else ""
 
 
-def _spelled(value: Any) -> str:
+def _spelled(value: object) -> str:
     return f"{value:.10g}" if isinstance(value, float) else printable(value)
 
 
-def finding_text(rule: int | None, text: str, field: str, claimed: Any, recounted: Any, cause: str) -> str:
+def finding_text(rule: int | None, text: str, field: str, claimed: object, recounted: object, cause: str) -> str:
     subject = text if rule is None else f"rule {rule} ({text})" if text else f"rule {rule}"
     if field in _LIST_FIELDS:
         detail = "" if claimed is None else f" ({_spelled(claimed)})"

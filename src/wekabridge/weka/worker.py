@@ -87,6 +87,12 @@ if hasattr(os, "register_at_fork"):
 def close_weka() -> None:
     """Stop the JVM's worker process and remove its files. The next Weka run starts a new one.
 
+    Returns
+    -------
+    None.
+
+    Examples
+    --------
     >>> close_weka()
     """
     global _current

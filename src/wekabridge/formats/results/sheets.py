@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import IO, Any
 
 import pyarrow as pa
@@ -14,6 +14,7 @@ from wekabridge.formats.results.names import plain_set_texts
 from wekabridge.formats.results.tables import SET_COLUMNS, result_table
 from wekabridge.formats.workbook import CELL_CHARACTERS, HEADER_ROW, SETTINGS_SHEET, fill_sheet, new_workbook
 from wekabridge.model.itemsets import Itemsets
+from wekabridge.model.measure_names import MeasureNames
 from wekabridge.model.rules import Rules
 from wekabridge.model.settings import Arguments, Json
 
@@ -21,7 +22,7 @@ _SHARES = ("support", "confidence")
 _NARROWEST, _WIDEST = 10, 60
 
 
-def write_sheets(result: Itemsets | Rules, stream: IO[bytes], measures: Sequence[str]) -> None:
+def write_sheets(result: Itemsets | Rules, stream: IO[bytes], measures: MeasureNames) -> None:
     header = header_text(result)
     has_numbers = parse_header(header).has_numbers
     table = result_table(result, measures, lambda *sets: plain_set_texts(*sets, has_numbers=has_numbers))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -12,6 +12,7 @@ from wekabridge.arrays.ragged import Ragged
 from wekabridge.arrays.texts import Texts, pick, picked_cells, table_of_arrays, texts_from
 from wekabridge.formats.results.names import json_sets, require_savable
 from wekabridge.model.itemsets import Itemsets
+from wekabridge.model.measure_names import MeasureNames
 from wekabridge.model.results import known_catalog_size
 from wekabridge.model.rules import Rules
 from wekabridge.model.vocabulary import Vocabulary, set_lists
@@ -22,7 +23,7 @@ SET_COLUMNS = ("itemsets", "antecedents", "consequents")
 
 def result_table(
     result: Itemsets | Rules,
-    measures: Sequence[str] = (),
+    measures: MeasureNames = (),
     spell: Callable[[Ragged, Vocabulary], Texts] = json_sets,
     further: Mapping[str, Array] | None = None,
 ) -> Any:

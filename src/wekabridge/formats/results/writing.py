@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import IO, Any
 
 import numpy as np
@@ -15,13 +14,14 @@ from wekabridge.formats.results.header import SETTINGS, header_text
 from wekabridge.formats.results.names import json_sets
 from wekabridge.formats.results.tables import SET_COLUMNS, result_table
 from wekabridge.model.itemsets import Itemsets
+from wekabridge.model.measure_names import MeasureNames
 from wekabridge.model.rules import Rules
 from wekabridge.model.vocabulary import is_int64, set_lists, set_texts
 
 RESULT_SUFFIXES = (".csv", ".tsv", ".json", ".parquet", ".xlsx", ".md", ".tex")
 
 
-def write_result(result: Itemsets | Rules, stream: IO[bytes], suffix: str, measures: Sequence[str] = ()) -> None:
+def write_result(result: Itemsets | Rules, stream: IO[bytes], suffix: str, measures: MeasureNames = ()) -> None:
     if suffix in (".md", ".tex"):
         stream.write((result.to_markdown if suffix == ".md" else result.to_latex)(measures).encode() + b"\n")
     elif suffix == ".xlsx":
