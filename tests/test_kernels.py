@@ -1,8 +1,11 @@
 """The same seeded tests under the other conditions that kernels run in."""
 
 import os
+import re
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -60,3 +63,42 @@ def test_no_writable_cache_only_costs_time(monkeypatch):
 def test_a_missing_extra_gives_its_install_command(module, call):
     script = f"import sys; sys.modules[{module!r}] = None; import wekabridge as wb; wb.{call}"
     assert 'pip install ".[' in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+
+
+def python(script, folder, **environment):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache"), **environment}
+    return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=environment, check=True)
+
+
+def test_the_users_own_numba_code_is_left_alone(tmp_path):
+    script = """
+import numba, wekabridge.arrays.ragged
+@numba.experimental.jitclass([("value", numba.int64)])
+class Box:
+    def __init__(self, value):
+        self.value = value
+generated = {}
+exec("def double(value): return 2 * value", generated)
+print(numba.njit(generated["double"])(Box(4).value))
+"""
+    done = python(script, tmp_path)
+    assert (done.stdout, done.stderr) == ("8\n", "")
+
+
+def test_an_edit_anywhere_in_the_package_compiles_a_kernel_again(tmp_path):
+    package = shutil.copytree("src/wekabridge", tmp_path / "wekabridge", ignore=shutil.ignore_patterns("__pycache__"))
+    (package / "between.py").write_text("from wekabridge.far import STEP")
+    (package / "near.py").write_text(
+        "from wekabridge.between import STEP\nfrom wekabridge.runtime.kernels import kernel\n"
+        "@kernel\ndef stepped(value): return value + STEP"
+    )
+    for step in (1, 22):
+        (package / "far.py").write_text(f"STEP = {step}")
+        script = "from wekabridge.near import stepped; print(stepped(0))"
+        assert python(script, tmp_path, PYTHONPATH=str(tmp_path)).stdout == f"{step}\n"
+
+
+def test_one_module_uses_numbas_private_interfaces():
+    private = re.compile(r"numba\.core|\b_nrt\b|no_c\w+_wrapper")
+    users = [path.name for path in Path("src").rglob("*.py") if private.search(path.read_text("utf-8"))]
+    assert users == ["numba_internals.py"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any, Unpack, cast
 
@@ -297,7 +298,7 @@ def count_itemsets(
         reading.setdefault("like", found := require_itemsets(itemsets))
         sets, vocabulary = found.sets, found.vocabulary
     else:
-        asked = Transactions.from_lists(cast("Iterable[Collection[Item]]", itemsets))
+        asked = Transactions.from_lists(cast(Iterable[Collection[Item]], itemsets))
         sets, vocabulary = asked.rows, asked.vocabulary
     with using_threads(threads), source_of(data, client, partitions, reading) as source:
         ids = _ids_in(source, sets, vocabulary)

@@ -2,69 +2,65 @@
 
 from __future__ import annotations
 
+import os
 import sys
-import threading
 import zlib
-from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeAlias, cast
 
 import numba
 import numpy as np
-from numba.core import event
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
+from wekabridge.runtime.numba_internals import HELPER_OPTIONS, KERNEL_OPTIONS, Function, announcing_pipeline
 
-# Without Numba's runtime there is no reference counting in inner loops. Callers allocate every array.
-_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
-_helper_files = {str(Path(__file__).with_name("intrinsics.py"))}
+Array: TypeAlias = NDArray[Any]
+
+_OPTIONS = {"nogil": True, "error_model": "numpy"}
+_PACKAGE = Path(__file__).parents[1]
 
 
 def helper(function: Function) -> Function:
     """A function that only kernels call, inlined into them."""
-    _helper_files.add(function.__code__.co_filename)
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+    return cast(Function, numba.njit(**_OPTIONS, **HELPER_OPTIONS, forceinline=True)(function))
 
 
 def kernel(function: Function) -> Function:
     """A compiled function that Python calls with arrays and scalars."""
-    # Numba notices edits to the kernel's own file only, so the cache name covers the helpers it imports.
-    imported = (getattr(value, "py_func", value) for value in function.__globals__.values())
-    files = {value.__code__.co_filename for value in imported if type(value) is type(function)}
-    stamp = sum(map(_checksum, files & _helper_files))
-    function.__qualname__ += f"_{stamp:x}"
+    # Numba notices edits to a kernel's own file only, but helpers and constants may come from any.
+    function.__qualname__ += f"_{_stamp()}"
+    options = {**_OPTIONS, **KERNEL_OPTIONS, "pipeline_class": _PIPELINE}
     try:
-        compiled = numba.njit(**_OPTIONS, no_cfunc_wrapper=True, cache=True)(function)
+        compiled = numba.njit(**options, cache=True)(function)
     except RuntimeError:  # neither the install nor the user's cache folder is writable
-        compiled = numba.njit(**_OPTIONS, no_cfunc_wrapper=True)(function)
+        compiled = numba.njit(**options)(function)
     return cast(Function, compiled)
 
 
 @cache
-def _checksum(path: str) -> int:
-    return zlib.crc32(Path(path).read_bytes())
+def _stamp() -> str:
+    """Of all the package's source."""
+    checksum = 0
+    for folder, inner, names in os.walk(_PACKAGE):
+        inner[:] = sorted(set(inner) - {"__pycache__"})
+        for name in sorted(name for name in names if name.endswith(".py")):
+            with open(os.path.join(folder, name), "rb", buffering=0) as file:
+                checksum = zlib.crc32(file.read(), checksum)
+    return f"{checksum:08x}"
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Explains the first call's pause, once in a process."""
-
-    said = threading.Event()
-
-    def on_start(self, started: Any) -> None:
-        ours = started.data["dispatcher"].py_func.__module__.startswith("wekabridge.")
-        if ours and not self.said.is_set():
-            self.said.set()
-            print("wekabridge: compiling for this machine (a few seconds, once)", file=sys.stderr)
-
-    def on_end(self, ended: Any) -> None:
-        pass
+@cache
+def _before_first_compilation() -> None:
+    print("wekabridge: compiling for this machine (a few seconds, once)", file=sys.stderr)
+    for path in _PACKAGE.rglob("__pycache__/*.nb[ci]"):
+        if _stamp() not in path.name:  # left by another version
+            with suppress(OSError):
+                path.unlink()
 
 
-event.register("numba:compile", _CompileNotice())
+_PIPELINE = announcing_pipeline(_before_first_compilation)
 
 
 def grown(array: Array, least: int, keep: int | None = None) -> Array:
