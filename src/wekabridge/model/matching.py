@@ -9,7 +9,7 @@ from wekabridge.model.labels import are_flags, edges_of, label_for_present, rang
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.runtime.kernels import Array
 
-MOST_ITEMS_SEARCHED_FOR_A_HINT = 20_000
+MOST_ITEMS_SEARCHED_FOR_A_HINT = 2_000
 
 
 def matched(own: Vocabulary, used: Array, other: Vocabulary, *, needs_columns: bool = True) -> tuple[Array, str]:
@@ -25,7 +25,9 @@ def matched(own: Vocabulary, used: Array, other: Vocabulary, *, needs_columns: b
     if not lacking:
         return ids, ""
     names = [own.names[item] for item in lacking]
-    hint = nearest_hint(names[0], other.names) if len(other) <= MOST_ITEMS_SEARCHED_FOR_A_HINT else ""
+    # What is meant is among the items that nothing else matched.
+    spare = other.array[~other.mask(ids[ids >= 0])]
+    hint = nearest_hint(names[0], spare) if len(spare) <= MOST_ITEMS_SEARCHED_FOR_A_HINT else ""
     hint = f" The nearest to {excerpt(names[0])} is {hint.removeprefix(' Did you mean ')[:-1]}." * bool(hint)
     return ids, f"the data has no {listing(names)}, so whatever holds {'one' if names[1:] else 'it'} counts 0.{hint}"
 

@@ -82,13 +82,14 @@ def items_of_table(table: SavedTable) -> Itemsets | Rules:
 
 def _itemsets(table: SavedTable, found: Itemsets) -> Itemsets:
     n, counts = found.n, found.counts
-    kinds = [str(kind) for kind in table.frame.get("kind", ())]
-    _refuse(table, ~np.isin(kinds, ITEMSET_KINDS), lambda row: f"{excerpt(kinds[row])} is no kind of itemsets")
+    kinds = table.frame["kind"] if "kind" in table.frame else pd.Series([], dtype=object)
+    codes, distinct = kinds.astype(str).factorize(use_na_sentinel=False)
+    is_unknown = np.array([kind not in ITEMSET_KINDS for kind in distinct], bool)
+    _refuse(table, is_unknown[codes], lambda row: f"{excerpt(kinds.iloc[row])} is no kind of itemsets")
     _refuse(table, found.sets.sizes == 0, lambda row: "the itemset is empty")
     _refuse(table, counts > (n or MOST_BASKETS), lambda row: f"a count of {counts[row]} is more than its {n} baskets")
     _require_one_count_a_set(table, found.sets, counts)
-    distinct = set(kinds) or {table.header.kind or "frequent"}
-    return replace(found, kind=distinct.pop() if len(distinct) == 1 else "given")
+    return replace(found, kind="given" if len(distinct) > 1 else next(iter(distinct), table.header.kind or "frequent"))
 
 
 def _rules(table: SavedTable, found: Rules) -> Rules:
