@@ -1,5 +1,6 @@
 """An item means the same on other data, however that spells it or was read."""
 
+import io
 import json
 import math
 import warnings
@@ -66,7 +67,7 @@ def test_baskets_that_were_read_otherwise_are_refused(options):
     rules = wb.mine_rules(measurements(0), bins=3, min_count=5)
     other = wb.to_transactions(measurements(1), **options)
     for use in (rules.recount, lambda data: wb.mine_rules(data, itemsets=wb.mine_itemsets(rules.source, top=20))):
-        with pytest.raises(wb.InputError, match=r"no such item as 'size=.*like="):
+        with pytest.raises(wb.InputError, match=r"no such item as 'size=.*(like=|no column)"):
             use(other)
 
 
@@ -220,3 +221,52 @@ def test_the_classic_emoji_are_a_named_set():
     texts = ["🍕🧇🦀"]
     assert wb.emoji_transactions(texts, keep="food-drink-105").to_lists() == [["🍕", "🦀"]]
     assert len(wb.emoji_transactions(list(emoji.EMOJI_DATA), keep="food-drink-105").items) == 105
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [("800\t1,200\t15,400\t950", 950), ("800;1.200;15.400;950", 950), ("2;1,125;3;1,875", 1.875), ("2;1.250;3;1", 1)],
+)
+def test_a_mark_between_thousands_is_no_decimal_mark(text, last):
+    mark = ";" if ";" in text else "\t"
+    rows = "".join(f"{cell}{mark}x\n" for cell in text.split(mark))
+    amounts = wb.read_table(io.StringIO(f"amount{mark}city\n{rows}")).to_pandas()["amount"]
+    assert (amounts.iloc[-1], amounts.max() > 1000) == (last, last == 950)
+
+
+@pytest.mark.parametrize("cells", [["0.5", "1.7", "2.5"], np.float32([0.5, 1.7, 2.5])])
+def test_a_frames_numbers_are_cut_as_they_are_spelled(cells):
+    assert wb.to_transactions(pd.DataFrame({"w": cells}), bins=[0, 1.7, 2.5]).item_counts().tolist() == [2, 1]
+
+
+def test_a_named_column_that_order_lines_lack_is_an_error():
+    lines = pd.DataFrame({"day": [1, 1, 1, 2], "order": [1, 1, 2, 3], "item": ["tea", "jam", "tea", "jam"]})
+    found = wb.mine_itemsets(lines, id="day", item="item", min_count=1)
+    with pytest.raises(wb.InputError, match='id="day"'):
+        found.recount(lines.rename(columns={"day": "when"}))
+
+
+def test_held_out_tables_as_they_come(saved):
+    table = pd.DataFrame({"smoker": list("ynyn"), "age": [20, 30, 50, 60]})
+    found = wb.mine_itemsets(table, bins=2, min_count=1)
+    assert found.recount(table.assign(smoker=["y", "n", "yes", "no"])) == found
+    with pytest.warns(UserWarning, match="has no 'age="):
+        assert found.recount(saved("smoker,age\ny,NA\nn,NA\n"))["count"].sum() == 2
+    flags = wb.mine_itemsets(YES_NO, min_count=1)
+    assert flags.recount(YES_NO.rename(columns=str.title)) == flags
+
+
+def test_names_match_items_that_were_read_in_lower_case():
+    baskets = wb.to_transactions([["Tea", "JAM"]], lowercase=True)
+    assert baskets.roll_up({"Tea": "Drinks", "Jam": "Food"}).to_lists() == [["Drinks", "Food"]]
+    assert wb.count_itemsets(baskets, [["Tea"]]).tolist() == [1]
+
+
+def test_itemsets_cannot_give_rules_below_their_own_support():
+    with pytest.raises(wb.InputError, match="mined down to a count of 100"):
+        wb.mine_rules(wb.mine_itemsets("arff/shop.csv", min_support=0.1), min_support=0.05)
+
+
+def test_a_row_is_offered_no_second_label_of_an_attribute():
+    rules = wb.mine_rules(measurements(0), bins=2, ignore="grade", min_count=9)
+    assert rules.recommend(pd.DataFrame({"size": [0.5], "kind": ["b"]})).empty

@@ -77,4 +77,5 @@ def test_version_1_is_saved_again_as_version_2(path, tmp_path):
 def test_version_1_gets_its_bins_and_labels_from_the_names(saved):
     old = wb.read_results(saved('itemsets,count,baskets\n"[""x=(2..4]""]",1,9\n"[""tea=n""]",1,9\n'))
     other = saved("x,tea\n1,y\n3,n\n4,n\n5,n\n", "other.csv")
-    assert [each.count for each in old.recount(other)] == [2, 3]
+    with pytest.warns(UserWarning, match="without their settings"):
+        assert [each.count for each in old.recount(other)] == [2, 3]

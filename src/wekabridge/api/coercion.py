@@ -10,7 +10,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from wekabridge.errors import InputError, excerpt, require_whole
+from wekabridge.errors import InputError, excerpt, require_whole, warn
 from wekabridge.formats.sources import is_source
 from wekabridge.mining.itemsets import InMemory
 from wekabridge.mining.requests import Source
@@ -111,6 +111,12 @@ def reading_of(data: object, reading: Mapping[str, object]) -> ReadOptions:
 
 
 def read_like(data: Data, result: Result[Any]) -> Transactions:
+    has_settings = result.knows_all_items or result.provenance.read_as or result.provenance.thresholds
+    if not has_settings and (is_source(data) or is_tabular(data)):
+        warn(
+            "these results were saved without their settings, or lost them in another program. The data is read "
+            "without the options of the first, and a value beyond the last bin is in none."
+        )
     return to_transactions(data, like=result)
 
 

@@ -204,7 +204,7 @@ def mine_rules(
         if itemsets is not None and isinstance(data, Itemsets):
             require_baskets_known(itemsets, given({"min_support": min_support, **thresholds}))
             own = None if itemsets.source is None else itemset_mining.InMemory(itemsets.source)
-            request = replace(request, min_count=least_count(itemsets.n, min_support, min_count) or 1)
+            request = replace(request, min_count=_count_within(itemsets, min_support, min_count))
             rules = _split(itemsets, request, _with_items(shape, items, itemsets.vocabulary), own, top)
             return recorded(rules, itemsets.provenance.then("mine_rules", **asked))
         with source_of(data, client, partitions, {"like": itemsets} | dict(reading)) as source:
@@ -216,6 +216,17 @@ def mine_rules(
             else:
                 rules = _mined_rules(source, request, shape, top)
             return recorded(rules, source.provenance.mined(asked))
+
+
+def _count_within(itemsets: Itemsets, min_support: float | None, min_count: int | None) -> int:
+    asked, own = least_count(itemsets.n, min_support, min_count), itemsets.provenance.thresholds.get("min_count")
+    is_as_mined = not any(step["step"] in ("recount", "roll_up") for step in itemsets.provenance.steps)
+    if asked is not None and isinstance(own, int) and asked < own and is_as_mined:
+        raise InputError(
+            f"these itemsets were mined down to a count of {own:,}, so they lack the rules down to {asked:,}. "
+            "Leave the support out, or mine the data."
+        )
+    return asked or 1
 
 
 def _mined_rules(source: Source, request: Request, shape: rule_mining.Shape, top: int | None) -> Rules:
@@ -296,12 +307,12 @@ def count_itemsets(
     """
     if isinstance(itemsets, Itemsets) or is_source(itemsets):
         reading.setdefault("like", found := require_itemsets(itemsets))
-        sets, vocabulary = found.sets, found.vocabulary
+        asked = Transactions(found.sets, found.vocabulary)
     else:
         asked = Transactions.from_lists(cast(Iterable[Collection[Item]], itemsets))
-        sets, vocabulary = asked.rows, asked.vocabulary
     with using_threads(threads), source_of(data, client, partitions, reading) as source:
-        ids = _ids_in(source, sets, vocabulary)
+        asked = to_transactions(asked, lowercase=bool(source.provenance.reading.get("lowercase")))
+        sets, ids = asked.rows, _ids_in(source, asked.rows, asked.vocabulary)
         return np.where(sets.row_sums(ids < 0) > 0, 0, source.count(sets.as_sets(ids)))
 
 

@@ -26,6 +26,8 @@ Encoded = tuple[Ragged, list[Hashable | None]]
 
 def encode_lists(collections: Iterable[Iterable[Hashable]]) -> Encoded:
     """Rows of positions in a list of names, keeping order and repeats. None and NaN get the name None."""
+    if not isinstance(collections, Iterable):
+        raise InputError(f"expected a list of collections of items; found {excerpt(collections)}.")
     rows: Any = collections if isinstance(collections, list) else list(collections)
     kinds = set(map(type, rows))
     for kind in kinds:

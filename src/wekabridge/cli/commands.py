@@ -162,7 +162,6 @@ def rules(given: Namespace) -> None:
     selection = _selection(given)
     found = selected_rules(_data(given), _reading(given), _rule_limits(given) | _machine(given), selection, _say_read)
     if given.recommend:
-        found.vocabulary.require(given.recommend, "recommend")
         suggested = found.recommend(given.recommend, **{"by": given.sort} if given.sort else {})
         output.emit_frame(given, suggested.drop(columns="basket"))
     elif _is_html(given):

@@ -84,7 +84,11 @@ def _column(name: Hashable, series: Any) -> Column:
     values, numbers = np.fromiter(distinct.tolist(), object, len(distinct)), None
     kind = pd.api.types.infer_dtype(distinct)
     if kind in ("integer", "floating", "mixed-integer-float", "decimal"):
-        numbers = np.asarray(distinct, float)
+        # Widened digit by digit, since the float32 1.7 would otherwise lie above an edge at 1.7.
+        is_narrow = str(series.dtype).lower().startswith(("float32", "float["))
+        numbers = (
+            np.asarray(distinct, np.float32).astype(str).astype(float) if is_narrow else np.asarray(distinct, float)
+        )
         values = values if kind == "integer" else whole_where_possible(numbers)
     default = int(codes[-1]) if fill else -1
     column = Column(name, values, codes[: len(codes) - len(fill)], height, numbers, False, rows, default)

@@ -36,17 +36,24 @@ def _why_unreadable(own: Vocabulary, item: int, other: Vocabulary, needs_columns
     attribute, label = own.meanings[item]
     mine, theirs = own.labels_of(attribute), other.labels_of(attribute)
     lacks = f"this reading of the data has no such item as {excerpt(own.names[item])}"
-    remedy = "Read the data with `like=` and the result, which reads it as the result's data was read."
+    remedy = "Read it with `like=` and the result; or, if Weka's filters made the items, filter it in the same way."
     if label is None:
         is_labelled = attribute in other.attributes and not are_flags(theirs or ())
-        return f"{lacks}: it takes {excerpt(attribute)} for labels. {remedy}" if is_labelled else None
+        return (
+            (
+                f"{lacks}: {excerpt(attribute)} holds {listing(theirs or (), 6)}, and not just yes and no. Correct those "
+                'cells, or pass `layout="onehot"` if they are quantities.'
+            )
+            if is_labelled
+            else None
+        )
     if theirs is None:
         if label == label_for_present(mine or ()) and are_flags(mine or ()):
             return None
         if other.find(attribute) >= 0:
             return f"{lacks}: it keeps only where {excerpt(attribute)} is present. {remedy}"
         if needs_columns and attribute in own.attributes:
-            return f"{lacks}: it has no column {excerpt(attribute)} of labels. {remedy}"
+            return f"{lacks}: it has no column {excerpt(attribute)}. Add it, or filter out what names it."
         return None
     if _is_cut_otherwise(label, mine or (), theirs):
         return f"{lacks}: {excerpt(attribute)} is not cut at the same edges, but gives {listing(theirs, 4)}. {remedy}"

@@ -20,7 +20,7 @@ from wekabridge.display.words import plural, printable
 from wekabridge.errors import require_choice
 from wekabridge.model.results import KNOWN_FROM_COUNTS, REPORTED, Result, frozensets, supports
 from wekabridge.model.transactions import Transactions, count_in
-from wekabridge.model.vocabulary import Item, Vocabulary, set_texts
+from wekabridge.model.vocabulary import Item, Vocabulary, as_items, set_texts
 from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import map_all, spans
 
@@ -160,7 +160,7 @@ def measured(rules: RuleArrays, names: Sequence[str]) -> dict[str, Array]:
 def numeric_columns(rules: RuleArrays, further: str | Sequence[str] = ()) -> dict[str, Array]:
     """Those of a frame, which starts with mlxtend's."""
     own = [name for name in rules.annotations if not name.startswith(REPORTED)]
-    names = [*DEFAULT_MEASURES, "count", *([further] if isinstance(further, str) else further), *own]
+    names = [*DEFAULT_MEASURES, "count", *map(str, as_items(further)), *own]
     return {
         "antecedent support": supports(rules.antecedent_counts, rules.n),
         "consequent support": supports(rules.consequent_counts, rules.n),

@@ -15,6 +15,7 @@ from wekabridge.arrays.set_index import distinct_rows
 from wekabridge.errors import InputError, listing, nearest_hint, require_whole, warn
 from wekabridge.model.categories import Categories
 from wekabridge.model.inputs import Data
+from wekabridge.model.labels import are_flags
 from wekabridge.model.matching import matched
 from wekabridge.model.measure_names import MeasureBounds, MeasureName
 from wekabridge.model.results import LOGARITHM, catalog_size, counted_on, frozensets, require_baskets_known
@@ -22,7 +23,7 @@ from wekabridge.model.rule_arrays import RuleArrays, compacted, count_table, uni
 from wekabridge.model.settings import given
 from wekabridge.model.thresholds import Bounds, least_count, require_number, simplest_fraction
 from wekabridge.model.transactions import Transactions, ids_or_positions, in_terms_of
-from wekabridge.model.vocabulary import Items
+from wekabridge.model.vocabulary import Items, Vocabulary
 from wekabridge.runtime.kernels import Array
 from wekabridge.statistics import significance
 from wekabridge.statistics.recommendation import best_rules_by_item
@@ -215,12 +216,12 @@ class Rules(RuleArrays):
 
         baskets = self._baskets_to_serve(baskets)
         order: list[MeasureName] = [by, "confidence", "lift" if self.n else "count", "support"]
-        ranked = compacted(self.sort(list(dict.fromkeys(order))))
+        ranked = compacted(self.sort(order))
         owners, items, rows = best_rules_by_item(
             in_terms_of(baskets, self.vocabulary).rows,
             ranked.sides.take(ranked.antecedents),
             ranked.sides.take(ranked.consequents),
-            len(self.vocabulary),
+            _exclusive_groups(self.vocabulary),
             require_whole("k", k),
         )
         sets = frozensets(ranked.sides, self.vocabulary)
@@ -277,6 +278,15 @@ class Rules(RuleArrays):
         first = np.sort(np.unique(merged.antecedents * len(merged.sides) + merged.consequents, return_index=True)[1])
         apart = unions(merged).sizes == merged.measure("size")
         return counted_on(merged._take(first[apart[first]]), rolled)
+
+
+def _exclusive_groups(vocabulary: Vocabulary) -> Array:
+    """For each item, the first of those that exclude each other: the labels of an attribute, unless yes and no."""
+    groups, firsts = np.arange(len(vocabulary)), dict[str, int]()
+    for item, (attribute, label) in enumerate(vocabulary.meanings if vocabulary.attributes else ()):
+        if label is not None and not are_flags(vocabulary.attributes.get(attribute, ())):
+            groups[item] = firsts.setdefault(attribute, item)
+    return groups
 
 
 def rules_from_sides(antecedents: Ragged, consequents: Ragged, **fields: Any) -> Rules:

@@ -240,7 +240,7 @@ class Transactions(Previewed):
         >>> baskets.unmapped({"tea": "drinks"})
         ['milk']
         """
-        found = category_names(self.vocabulary, category_pairs(categories))
+        found = category_names(self.vocabulary, _as_read(category_pairs(categories), self))
         return [name for name, category in zip(self.items, found, strict=True) if category is None]
 
     def roll_up(self, categories: Categories) -> Transactions:
@@ -302,11 +302,21 @@ def with_provenance(baskets: Transactions, provenance: Provenance) -> Transactio
     return other
 
 
+def _as_read(categories: Mapping[Item, Item], baskets: Transactions) -> Mapping[Item, Item]:
+    """A list of categories spells the items as their file does, even if they were read in lower case."""
+    if not baskets.provenance.reading.get("lowercase"):
+        return categories
+    lowered: dict[Item, Item] = {
+        item.lower(): category for item, category in categories.items() if isinstance(item, str)
+    }
+    return {**lowered, **categories}
+
+
 def rolled_up(
     baskets: Transactions, categories: Mapping[Item, Item], spelling: Vocabulary | None = None
 ) -> tuple[Transactions, Array]:
     """The baskets in categories, and the category id of each item."""
-    found = category_names(baskets.vocabulary, categories, spelling)
+    found = category_names(baskets.vocabulary, _as_read(categories, baskets), spelling)
     unmapped = [name for name, category in zip(baskets.items, found, strict=True) if category is None]
     if unmapped and spelling is None:
         warn(f"no category for {listing(unmapped)}; they keep their own names")

@@ -51,11 +51,26 @@ def typed(column: Column, decimal_comma: bool) -> Column:
     known = [at for at, value in enumerate(column.values.tolist()) if value not in NO_NUMBER]
     without = column if len(known) == len(column.values) else column.keeping(np.array(known, np.int64))
     spelled = without.values.tolist()
+    if mark := _thousands_mark(spelled, decimal_comma):
+        return replace(without, numbers=np.array(" ".join(spelled).replace(mark, "").split(), float))
     if are_numbers(spelled, decimal_comma):
         return replace(without, numbers=np.array(" ".join(spelled).replace(",", ".").split(), float))
     if spelled and are_numbers([narrowed(spelled[0])], True) and are_numbers([*map(narrowed, spelled)], decimal_comma):
         raise InputError(f"column {excerpt(column.name)} has full-width digits. Pass `fold_width=True` to read them.")
     return without if truths(spelled) else column
+
+
+def _thousands_mark(spelled: list[str], decimal_comma: bool) -> str | None:
+    """In `950` beside `1,200`, which are whole numbers: whatever drops the zeros of 950 would not keep those of 1.2."""
+    for mark in ",." if decimal_comma else ",":
+        grouped = re.compile(rf"-?(?:0|[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})*)", re.ASCII)
+        if all(map(grouped.fullmatch, spelled)):
+            marked, bare = [each for each in spelled if mark in each], [each for each in spelled if mark not in each]
+            keeps_zeros = bool(bare) and any(each.endswith("0") for each in marked)
+            has_hundreds = 2 * sum(len(each) > 2 for each in bare) > len(bare)
+            if marked and ((keeps_zeros and has_hundreds) or (mark == "," and (keeps_zeros or has_hundreds))):
+                return mark
+    return None
 
 
 def narrowed(text: str) -> str:

@@ -7,27 +7,28 @@ a file, such as its separator or its columns, carries over where the other data 
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePath
 from typing import cast
 
 import numpy as np
 
-from wekabridge.errors import AmbiguousError, InputError
+from wekabridge.errors import AmbiguousError, InputError, as_arguments, listing
 from wekabridge.formats.content import Cells
 from wekabridge.formats.sources import is_source, suffix_of
 from wekabridge.formats.tables import Documents, Grid
 from wekabridge.model.labels import are_flags, edges_of, with_missing_bins
 from wekabridge.model.results import Result
 from wekabridge.model.settings import Provenance, Settings, given
-from wekabridge.model.transactions import Transactions
+from wekabridge.model.transactions import Transactions, baskets_from_codes
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.reading.bins import KnownEdges, OpenEdges
 from wekabridge.reading.inference.choice import infer
 from wekabridge.reading.inference.titles import MOST_TITLE_ROWS
 from wekabridge.reading.memory import is_tabular
 from wekabridge.reading.options import TEXT_LAYOUTS, ReadOptions, checked, named_columns
+from wekabridge.storage.attributes import truth
 
 _OF_THE_FORMAT = ("separator", "skip_rows", "sheet", "encoding")
 _OF_THE_SHAPE = ("layout", "id", "item", "ignore", "quantity", "item_separator", "header")
@@ -63,7 +64,7 @@ def likeness_of(like: object) -> Likeness:
         raise InputError(f"`like=` takes a result or Transactions; found {type(like).__name__}.")
     vocabulary = like.vocabulary
     if not vocabulary.attributes and like.provenance.reading:
-        return Likeness(like.provenance, Vocabulary(()), {})
+        return Likeness(like.provenance, vocabulary, {})
     is_whole = isinstance(like, Transactions) or like.provenance.roll_ups
     used = range(len(vocabulary)) if is_whole else np.flatnonzero(cast(Result[object], like)._used_items()).tolist()
     named = {attribute for attribute, label in map(vocabulary.meanings.__getitem__, used) if label is not None}
@@ -108,14 +109,22 @@ def alike(ways: Sequence[Cells], options: ReadOptions) -> ReadOptions:
     if not named:
         own = like.options(shape, only_stated=True) | own
     try:
-        infer(ways, own)
+        plan = infer(ways, own)[0]
     except AmbiguousError as question:
         recorded = like.options(shape)
         for reading in question.readings:
             if all(reading.get(name) == recorded.get(name) for name in shape if name in recorded or name != "header"):
                 return recorded | own
     except InputError:
-        pass  # the reading itself says why
+        return own  # the reading itself says why
+    else:
+        stated = like.options(("id", "item", "quantity"), only_stated=True)
+        has_choice = len(plan.names) > len(plan.ids) + len(plan.items)
+        if named_columns(stated) and plan.layout == like.recorded.get("layout") and has_choice:
+            raise InputError(
+                f"the first data was read with {as_arguments(stated)}, but the columns here are {listing(plan.names)}. "
+                "Rename them, or read this data with its own columns beside `like=`."
+            )
     return own
 
 
@@ -182,6 +191,26 @@ def _as_bins(name: str, edges: tuple[float, ...], like: Likeness) -> KnownEdges:
     bins = like.provenance.reading.get("bins") if "bins" in like.provenance.stated else None
     own = bins.get(name) if isinstance(bins, dict) else bins
     return KnownEdges(edges) if isinstance(own, list) or "," in str(own) else OpenEdges(edges)
+
+
+def spelled_like(baskets: Transactions, like: Likeness) -> Transactions:
+    """With each yes and no, and each heading of a one-hot table, spelled as the first data spells it."""
+    vocabulary, own = baskets.vocabulary, like.vocabulary
+    names, attributes = list(vocabulary.names), dict(vocabulary.attributes)
+    for item, (attribute, label) in enumerate(vocabulary.meanings if attributes else ()):
+        flags = own.labels_of(attribute) or ()
+        if label is not None and are_flags(flags) and not are_flags(vocabulary.labels_of(attribute) or ()):
+            spelled = {truth(flag): flag for flag in flags}
+            names[item] = f"{attribute}={spelled.get(truth(label), label)}"
+            attributes[attribute] = tuple({spelled.get(truth(each), each): None for each in attributes[attribute]})
+    if baskets.provenance.reading.get("layout") == "onehot":
+        unmatched = own.array[own.ids_in(vocabulary) < 0].tolist()
+        headings = {name.lower(): name for name in unmatched if isinstance(name, str)}
+        names = [name if name in own._ids else headings.get(str(name).lower(), name) for name in names]
+    if names == list(vocabulary.names):
+        return baskets
+    merged = baskets_from_codes(baskets.rows, names)
+    return replace(baskets, rows=merged.rows, vocabulary=replace(merged.vocabulary, attributes=attributes))
 
 
 def provenance_of(read_as: str, used: ReadOptions, stated: ReadOptions) -> Provenance:

@@ -6,7 +6,7 @@ A first pass surveys each part. The surveys settle a coding, and that gives each
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from wekabridge.formats.tables import Column
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Item, Vocabulary
 from wekabridge.reading.items import rows_of_pairs, table_items
-from wekabridge.reading.kinds import typed
+from wekabridge.reading.kinds import NO_NUMBER, typed
 from wekabridge.reading.options import ReadOptions
 from wekabridge.reading.plans import Plan
 from wekabridge.runtime.kernels import Array
@@ -84,8 +84,8 @@ def settle(surveys: Iterable[Survey], plan: Plan) -> Coding:
             columns = [_merged(*pair) for pair in zip(columns, each, strict=True)] if columns else each
     if plan.layout not in ("onehot", "table"):
         return Coding(Vocabulary.sorted_from(list(names))[0], plan.options)
-    if plan.is_text:
-        retyped = [(typed(column, plan.decimal_comma), counts) for column, counts in columns]
+    if plan.is_text or "bins" in plan.options:
+        retyped = [(_typed(column, plan), counts) for column, counts in columns]
         columns = [(column, counts[column.codes >= 0]) for column, counts in retyped]
     vocabulary, mappings = table_items(columns, plan)
     by_value = [
@@ -93,6 +93,16 @@ def settle(surveys: Iterable[Survey], plan: Plan) -> Coding:
         for (column, _), own in zip(columns, mappings, strict=True)
     ]
     return Coding(vocabulary, plan.options, by_value)
+
+
+def _typed(column: Column, plan: Plan) -> Column:
+    """A frame's texts are taken for numbers only where bins are asked for."""
+    values, bins = column.values.tolist(), plan.options.get("bins")
+    if column.declared or column.lists is not None or not all(isinstance(value, str) for value in values):
+        return column
+    if isinstance(bins, Mapping) and column.name in bins and NO_NUMBER.issuperset(values):
+        return column.keeping(np.zeros(0, np.int64))
+    return typed(column, plan.decimal_comma)
 
 
 def _merged(*pair: tuple[Column, Array]) -> tuple[Column, Array]:

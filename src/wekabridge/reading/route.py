@@ -21,7 +21,7 @@ from wekabridge.reading.execution import execute
 from wekabridge.reading.files import description, open_content, ways_of, whole
 from wekabridge.reading.inference.choice import Tables, infer
 from wekabridge.reading.items import warn_of_twins
-from wekabridge.reading.likeness import alike, likeness_of, provenance_of
+from wekabridge.reading.likeness import alike, likeness_of, provenance_of, spelled_like
 from wekabridge.reading.matrices import transactions_of_flag_frame, transactions_of_listed
 from wekabridge.reading.memory import chunk_of
 from wekabridge.reading.one_label import is_sparse_basket_table
@@ -57,7 +57,7 @@ def finished(found: Dataset | Transactions, data: object, options: ReadOptions) 
     if "like" not in options:
         return found
     like = likeness_of(options["like"])
-    return rolled_like(found, like.provenance, like.vocabulary)
+    return rolled_like(spelled_like(found, like), like.provenance, like.vocabulary)
 
 
 def _read(data: Any, options: ReadOptions, tables: Tables, keeps_ids: bool) -> Dataset | Transactions:

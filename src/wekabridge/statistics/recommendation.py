@@ -10,18 +10,21 @@ from wekabridge.runtime.kernels import Array, kernel
 from wekabridge.runtime.threads import map_all, spans
 
 _UNSEEN = 2**31 - 1
-_IN_BASKET = -1
 
 
 def best_rules_by_item(
-    baskets: Ragged, antecedents: Ragged, consequents: Ragged, width: int, k: int
+    baskets: Ragged, antecedents: Ragged, consequents: Ragged, groups: Array, k: int
 ) -> tuple[Array, Array, Array]:
-    """Basket, item and rule of each suggestion. Rules come best first, so the lowest rule number wins."""
+    """Basket, item and rule of each suggestion. Rules come best first, so the lowest rule number wins.
+
+    A basket is offered no item of a group that it has an item of.
+    """
     index = SetIndex()
     nodes = index.add(antecedents)
     rules = consequents.row_numbers()
     offers = Ragged.from_pairs(nodes[rules], np.arange(len(rules)), index.size)
     offered_items, offering_rules = consequents.indices[offers.indices], rules[offers.indices]
+    width = len(groups)
     k = min(k, width)
 
     def suggest(span: tuple[int, int]) -> tuple[Array, Array]:
@@ -30,10 +33,11 @@ def best_rules_by_item(
             np.empty(index.size + 1, np.int32),
             np.full(width, _UNSEEN, np.int64),
             np.empty(width, np.int64),
+            np.zeros(width, np.bool_),
         )
         _suggest(
             index.table, index.edges, baskets.indptr, baskets.indices, offers.indptr,
-            offered_items, offering_rules, span[0], *scratch, chosen,
+            offered_items, offering_rules, groups, span[0], *scratch, chosen,
         )  # fmt: skip
         return np.nonzero(chosen >= 0)[0] + span[0], chosen[chosen >= 0]
 
@@ -45,16 +49,19 @@ def best_rules_by_item(
 @kernel
 def _suggest(
     table: Array, edges: Array, indptr: Array, items: Array, offer_ptr: Array, offered_items: Array,
-    offering_rules: Array, first: int, found: Array, best_rule: Array, picks: Array, chosen: Array,
+    offering_rules: Array, groups: Array, first: int,
+    found: Array, best_rule: Array, picks: Array, is_held: Array, chosen: Array,
 ) -> None:  # fmt: skip
     for line in range(len(chosen)):
         basket = items[indptr[first + line] : indptr[first + line + 1]]
         for item in basket:
-            best_rule[item] = _IN_BASKET
+            is_held[groups[item]] = True
         count = 0
         for place in range(subset_nodes(table, edges, EMPTY_SET, basket, found)):
             for offer in range(offer_ptr[found[place]], offer_ptr[found[place] + 1]):
                 item = offered_items[offer]
+                if is_held[groups[item]]:
+                    continue
                 if best_rule[item] == _UNSEEN:
                     picks[count] = item
                     count += 1
@@ -64,7 +71,7 @@ def _suggest(
             picks[place] = best_rule[item] << 32 | item
             best_rule[item] = _UNSEEN
         for item in basket:
-            best_rule[item] = _UNSEEN
+            is_held[groups[item]] = False
         shell_sort(picks, 0, count)
         for place in range(min(count, chosen.shape[1])):
             chosen[line, place] = picks[place]

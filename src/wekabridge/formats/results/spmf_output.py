@@ -62,7 +62,8 @@ def _parsed(line: str, number: int) -> re.Match[str]:
     row = _LINE.fullmatch(line)
     if row and _ORDERED.search(line):
         raise InputError("it holds sequential patterns, whose order a set would lose.", line=number)
-    if row and bool(row["left"]) == bool(row["confidence"]):
+    is_apart = row and set((row["left"] or "").split()).isdisjoint(row["items"].split())
+    if row and is_apart and bool(row["left"]) == bool(row["confidence"]):
         count, confidence = int(row["count"]), _decimal(row["confidence"] or "1")
         if 0 < confidence <= 1 and 0 < count <= confidence * MOST_BASKETS:
             return row
