@@ -1,7 +1,7 @@
 import pytest
 
 import wekabridge as wb
-from wekabridge.weka.options import parse_options
+from wekabridge.weka.algorithms import parse_options
 
 
 @pytest.mark.parametrize(
@@ -18,3 +18,18 @@ from wekabridge.weka.options import parse_options
 def test_nonsense_is_refused(options, algorithm, problem):
     with pytest.raises(wb.InputError, match=problem):
         parse_options(options, algorithm)
+
+
+def test_options_are_taken_as_the_explorer_copies_them():
+    options = parse_options("weka.associations.FPGrowth -N 3 -rules baker's")
+    assert (options.algorithm, options.rule_count, options.rules_with) == ("fpgrowth", 3, "baker's")
+    nested = r'-F "weka.filters.MultiFilter -F \"weka.filters.AllFilter \"" -c last'
+    assert (str(parse_options(nested, "filtered")), parse_options(nested, "filtered").filter_class) == (nested, 0)
+
+
+@pytest.mark.parametrize(("options", "rows"), [("-c last", 3), ("-c 2", 4), ("-F weka.filters.AllFilter -c 3", 3)])
+def test_a_filtered_associators_class_counts_from_one(saved, options, rows):
+    header = "@relation r\n@attribute a {x,y}\n@attribute b {x,y}\n@attribute c {x,y}\n@data\n"
+    path = saved(header + "?,x,x\nx,x,x\nx,x,?\nx,?,x\n?,y,?\n", "r.arff")
+    run = wb.run_weka(path, options, algorithm="filtered")
+    assert (len(run.filtered), run.rules.n, wb.check(path, run).ok) == (rows, rows, True)

@@ -38,7 +38,8 @@ from wekabridge.verify.claims import Claim, claim_of_rules
 from wekabridge.verify.findings import CheckReport
 from wekabridge.verify.weka_check import Expectation
 from wekabridge.weka import runs
-from wekabridge.weka.options import APRIORI, FILTERED, Options, parse_options
+from wekabridge.weka.algorithms import FILTERED, class_name, miner_for, parse_options
+from wekabridge.weka.options import Options
 from wekabridge.weka.pasted import Paste, last_model, parse_paste
 from wekabridge.weka.views import label_vocabulary
 from wekabridge.writing.arff_baskets import dataset_of_baskets, is_too_wide_for_dense
@@ -100,7 +101,7 @@ def prepare_run(
 ) -> tuple[WekaTable, Options]:
     """The table that Weka is given, and the options that it is run with."""
     table = table_for_weka(data, reading, settings)
-    return table, runs.with_presence_only(settings, table.data) if presence_only else settings
+    return table, miner_for(table.data, settings).presence_options() if presence_only else settings
 
 
 @dataclass
@@ -154,7 +155,7 @@ class Checker:
         )
 
     def _settings(self) -> Options:
-        return parse_options(self.options or "", self.algorithm or APRIORI)
+        return parse_options(self.options or "", self.algorithm)
 
     def _run_and_check(self) -> CheckReport:
         table, settings = prepare_run(self.data, self.reading, self._settings(), self.presence_only)
@@ -189,13 +190,13 @@ class Checker:
     def _paste_and_settings(self, text: str) -> tuple[Paste, Options | None]:
         paste, settings = parse_paste(text), None
         if self.options is not None:
-            settings = parse_options(self.options, self.algorithm or paste.algorithm or (paste.scheme or [APRIORI])[0])
+            settings = parse_options(self.options, self.algorithm or paste.algorithm or (paste.scheme or [None])[0])
         elif paste.scheme is not None:
             settings = parse_options(paste.scheme[1], paste.scheme[0])
         if settings is not None and settings.verbose:
             paste = parse_paste(last_model(text))
         if settings is not None and paste.filter is not None and settings.filter is None:
-            words = ["-F", paste.filter, "-W", settings.class_name, "--", *settings.words]
+            words = ["-F", paste.filter, "-W", class_name(settings), "--", *settings.words]
             settings = parse_options(words, FILTERED)
         return paste, settings if paste.models == 1 else None
 

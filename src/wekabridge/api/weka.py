@@ -12,7 +12,6 @@ from wekabridge.api.options import CheckOptions
 from wekabridge.errors import WekaError, require_choice
 from wekabridge.reading.options import ReadOptions, takes_read_options
 from wekabridge.weka import worker
-from wekabridge.weka.options import APRIORI, parse_options
 
 if TYPE_CHECKING:
     from weka.core.dataset import Instances
@@ -68,13 +67,13 @@ def run_weka(
     ('-N 1 -Z', 1)
     """
     require_choice("engine", engine, get_args(Engine))
-    settings = parse_options(options, algorithm)
     if engine == "java":
         worker.ensure_started(heap)
     from wekabridge.api.claims import prepare_run, recorded_run
     from wekabridge.weka import runs
+    from wekabridge.weka.algorithms import parse_options
 
-    table, settings = prepare_run(data, reading, settings, presence_only)
+    table, settings = prepare_run(data, reading, parse_options(options, algorithm), presence_only)
     if engine == "native":
         return recorded_run(runs.run_natively(table.data, settings), table)
     return recorded_run(runs.run_in_java(table.data, settings, table.text, heap=heap, timeout=timeout), table)
@@ -119,7 +118,6 @@ def check(
     (True, True, 5)
     """
     if claim is None and client is None:
-        parse_options(options or "", algorithm or APRIORI)
         worker.ensure_started(heap)
     from wekabridge.api.claims import Checker
 

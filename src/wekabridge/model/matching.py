@@ -41,7 +41,7 @@ def _why_unreadable(own: Vocabulary, item: int, other: Vocabulary, needs_columns
         is_labelled = attribute in other.attributes and not are_flags(theirs or ())
         return (
             (
-                f"{lacks}: {excerpt(attribute)} holds {listing(theirs or (), 6)}, and not just yes and no. Correct those "
+                f"{lacks}: {excerpt(attribute)} holds {listing(theirs or (), 6)}, not just yes and no. Correct those "
                 'cells, or pass `layout="onehot"` if they are quantities.'
             )
             if is_labelled

@@ -17,7 +17,8 @@ from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.runtime.kernels import Array
 from wekabridge.verify.findings import Finding
 from wekabridge.verify.spellings import Items, Spellings
-from wekabridge.weka.options import APRIORI, METRICS
+from wekabridge.weka.apriori import Apriori
+from wekabridge.weka.options import METRICS
 from wekabridge.weka.pasted import Paste, PastedRule, Split
 
 COUNT_FIELDS = ("antecedent_count", "consequent_count", "count")
@@ -72,7 +73,7 @@ def claim_of_paste(paste: Paste, vocabulary: Vocabulary, *, exact_header: bool) 
     )
     chosen: list[tuple[Split, Items, Items]] = []
     for number, rule in zip(numbers.tolist(), paste.rules, strict=True):
-        readings = _readings(rule, spellings, in_column_order=paste.algorithm == APRIORI)
+        readings = _readings(rule, spellings, in_column_order=paste.algorithm == Apriori.NAME)
         if len(readings) > 1:
             cause = "the names in the data allow more than one reading of this rule; check a run instead of its text"
             findings.append(Finding(number, "items", f"{len(readings)} readings", None, cause))

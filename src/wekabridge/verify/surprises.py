@@ -10,52 +10,16 @@ import numpy as np
 
 from wekabridge.display.words import plural
 from wekabridge.errors import LimitError, listing
-from wekabridge.model.dataset import Dataset
 from wekabridge.model.rule_arrays import count_table, rule_texts
 from wekabridge.model.rules import Rules
 from wekabridge.model.thresholds import Bounds, least_count
-from wekabridge.reading.one_label import lists_only_presence
 from wekabridge.runtime.kernels import Array
 from wekabridge.storage.attributes import truth
-from wekabridge.storage.cells import SparseCells
-from wekabridge.verify.findings import Finding
-from wekabridge.weka.arithmetic import count_range, excess_rows, weka_metric
-from wekabridge.weka.options import APRIORI, Options
-from wekabridge.weka.printing import header_support, level_sizes, rounded_text
+from wekabridge.weka.algorithms import miner_for
+from wekabridge.weka.arithmetic import excess_rows, weka_metric
+from wekabridge.weka.options import Options
+from wekabridge.weka.printing import rounded_text
 from wekabridge.weka.replay import Miner, Replay
-
-
-def sparse_trap(data: Dataset, options: Options) -> str | None:
-    """How this miner misreads this sparse table, if it does."""
-    cells = data.cells
-    if not isinstance(cells, SparseCells):
-        return None
-    if lists_only_presence(data):
-        seen = "every item in every basket" if options.algorithm == APRIORI else "no item in any basket"
-        return (
-            f"this sparse file makes Weka see {seen}: an omitted cell holds the first label, and these attributes "
-            "have only one. Declare them {f,t}, as `wekabridge convert` does"
-        )
-    if options.algorithm == APRIORI:
-        return None
-    if options.present_label == 1:
-        return "in sparse rows FPGrowth ignores -P 1: it counts the listed second label but prints the first"
-    if (cells.values[~np.repeat(cells.dense_rows, cells.stored.sizes)] < 0).any():
-        return "in sparse rows FPGrowth takes a listed ? for present"
-    if (data.schema.label_counts == 1).any():
-        return "in sparse rows FPGrowth never sees a one-label attribute as present"
-    return None
-
-
-def contradictions(replay: Replay, shown: int) -> Iterator[Finding]:
-    """What Weka tells the user and is not so. `shown` is the number of rules in its text."""
-    miner, options = replay.miner, replay.miner.options
-    if options.class_rules and len(replay.rules) and len(level_sizes(replay)) < 2 and not shown:
-        cause = "with -A, Weka prints no rule unless some premise of two items is frequent"
-        yield Finding(None, "number of rules", 0, len(replay.rules), cause)
-    if options.transactions_with and len(replay.rules) and (kept := miner.selected_rows()) < miner.n:
-        cause = f"FPGrowth says that it uses only the rows with {options.transactions_with}, but it mines all of them"
-        yield Finding(None, "number of rows", miner.n, kept, cause)
 
 
 def notes_on_values(rules: Rules, options: Options | None, printed_excess: bool) -> Iterator[str]:
@@ -89,9 +53,9 @@ def _exact_least_count(miner: Miner) -> int:
 
 def _support_notes(replay: Replay) -> Iterator[str]:
     miner, last = replay.miner, replay.cycles[-1]
-    if miner.options.algorithm == APRIORI and len(level_sizes(replay)) > 1:
-        support, instances = header_support(replay)
-        if instances != last.count or abs(support - last.support) > 0.005:
+    if "minimum support" in replay.figures:
+        support, instances = replay.figures["minimum support"], replay.figures["minimum count"]
+        if instances != last.count or abs(support - last.support) > 0.0051:
             yield (
                 f"Weka's header says support {rounded_text(support)} ({instances} instances), but its last cycle "
                 f"used support {last.support:.4g} and a count of {last.count}."
@@ -111,16 +75,13 @@ def _label_notes(replay: Replay) -> Iterator[str]:
     if options.skip_first_labels and options.class_rules:
         if np.isin(used, data.schema.label_starts).any():
             yield "Weka ignores -Z for class rules (-A), so first labels still appear in them."
-    elif options.skip_first_labels or options.algorithm != APRIORI:
+    elif how := replay.miner.why_absence_is_mined():
         absent = [f"{name}={label}" for name, label in origins if truth(label) is False]
-        how = "-Z drops each attribute's first label, whatever it says" if options.algorithm == APRIORI else None
-        if absent and (how or options.present_label == 2):
-            yield (
-                f"{how or 'FPGrowth mines the second label of each attribute unless given -P 1'}, so these rules "
-                f"are about absence: {listing(absent, 3)}. Declare the label for absent first."
-            )
+        if absent:
+            yield f"{how}, so these rules are about absence: {listing(absent, 3)}. Declare the label for absent first."
     elif (
         data.sparse
+        and replay.miner.minable_labels().all()
         and len(replay.rules)
         and np.isin(used, data.schema.label_starts[:-1][data.schema.label_counts > 1]).any()
     ):
@@ -160,7 +121,7 @@ def _threshold_notes(replay: Replay) -> Iterator[str]:
 
             if len(lost := miner.rules_of(replay.itemsets, is_lost)):
                 yield f"{why}: {_example(lost)}."
-    most = count_range(options, miner.n)[1]
+    most = miner.count_range()[1]
     if most < miner.n:
         common = miner.rules_of(
             replay.itemsets,
@@ -174,7 +135,7 @@ def _threshold_notes(replay: Replay) -> Iterator[str]:
 def _lower_bound_notes(replay: Replay) -> Iterator[str]:
     miner, options, last = replay.miner, replay.miner.options, replay.cycles[-1]
     exact, lowest = _exact_least_count(miner), miner.schedule[-1].count
-    lowest = max(lowest, count_range(options, miner.n)[0])
+    lowest = max(lowest, miner.count_range()[0])
     if last.count > lowest and len(replay.rules):
         best = weka_metric(options.metric, *count_table(replay.rules)).max()
         if options.metric == "confidence" and best == 1:
@@ -195,7 +156,7 @@ def _lower_bound_notes(replay: Replay) -> Iterator[str]:
                 "use -D 1 to rank all rules down to -M."
             )
     elif exact < lowest:
-        relaxed = Miner(miner.data, replace(options, lower=1e-9), miner.source)
+        relaxed = miner_for(miner.data, replace(options, lower=1e-9), miner.source)
         rules = relaxed.rules_of(relaxed.itemsets_at(exact, trial=True))
         rules = rules[rules.counts < lowest]
         if len(lost := _would_be_listed(replay, rules, weka_metric(options.metric, *count_table(rules)))):

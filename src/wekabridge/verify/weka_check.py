@@ -21,19 +21,14 @@ from wekabridge.verify.claims import Claim, claim_of_paste, claim_of_rules
 from wekabridge.verify.findings import CheckReport, Finding
 from wekabridge.verify.lists import difference, duplicate_findings, out_of_order
 from wekabridge.verify.values import OTHER_DATA, Recount, recount, rule_findings
+from wekabridge.weka.algorithms import class_name, miner_for
+from wekabridge.weka.apriori import Apriori
 from wekabridge.weka.arithmetic import weka_metric
-from wekabridge.weka.options import APRIORI, Options
+from wekabridge.weka.options import Options
 from wekabridge.weka.pasted import Paste
-from wekabridge.weka.printing import (
-    APRIORI_FOUND_NOTHING,
-    header_support,
-    level_sizes,
-    rounded_text,
-    weka_text,
-)
-from wekabridge.weka.replay import Miner, Replay
+from wekabridge.weka.replay import Replay
 from wekabridge.weka.runs import WekaRun
-from wekabridge.weka.views import label_vocabulary, meant_rows, minable_labels, mined_view, require_minable
+from wekabridge.weka.views import label_vocabulary, meant_rows
 
 _IMPUTING_FILTER = "ReplaceMissingValues"
 
@@ -54,11 +49,12 @@ class Expectation:
         if self.options is None:
             return "the options are not known. Paste the Scheme: line too, or pass `options=`"
         try:
+            miner = miner_for(self.data, self.options)
             if self.elsewhere is None:
-                require_minable(self.data, self.options)
-                return Miner(self.data, self.options).run()
-            dropped = np.flatnonzero(~minable_labels(self.data, self.options))
-            return Miner(self.data, self.options, self.elsewhere.narrowed(dropped[:0], dropped)).run()
+                miner.require_minable()
+                return miner.run()
+            dropped = np.flatnonzero(~miner.minable_labels())
+            return miner_for(self.data, self.options, self.elsewhere.narrowed(dropped[:0], dropped)).run()
         except LimitError as error:
             return str(error).rstrip(".")
 
@@ -71,16 +67,11 @@ class Expectation:
 
 def check_run(run: WekaRun, expectation: Expectation) -> CheckReport:
     claim = claim_of_rules(run.rules, "Weka", consequent_counts_known=not run.parsed_options.class_rules)
-    shown = 0 if run.text.endswith(APRIORI_FOUND_NOTHING) else len(run.rules)
+    shown = 0 if run.text.endswith(Apriori.FOUND_NOTHING) else len(run.rules)
     report = _check(claim, expectation, run.parsed_options, shown, run.notes)
     replay = expectation.replay
-    if (
-        report.ok
-        and isinstance(replay, Replay)
-        and expectation.exact_header
-        and not run.text.endswith(weka_text(replay))
-    ):
-        pairs = zip(run.text.splitlines()[::-1], weka_text(replay).splitlines()[::-1], strict=False)
+    if report.ok and isinstance(replay, Replay) and expectation.exact_header and not run.text.endswith(replay.text):
+        pairs = zip(run.text.splitlines()[::-1], replay.text.splitlines()[::-1], strict=False)
         found, expected = next((pair for pair in pairs if pair[0] != pair[1]), ("", ""))
         if found.isascii() or not expected.isascii():  # some locales print other digits and signs
             return replace(report, findings=[Finding(None, "printed line", found, expected, OTHER_DATA)])
@@ -90,7 +81,7 @@ def check_run(run: WekaRun, expectation: Expectation) -> CheckReport:
 def check_paste(paste: Paste, expectation: Expectation) -> CheckReport:
     vocabulary = label_vocabulary(expectation.data.attributes)
     claim = claim_of_paste(paste, vocabulary, exact_header=expectation.exact_header)
-    miner = expectation.options or Options(paste.algorithm or APRIORI)
+    miner = expectation.options or Options(paste.algorithm or Apriori.NAME)
     report = _check(claim, expectation, miner, len(paste.rules), ())
     findings = list(report.findings) or list(_text_findings(paste, report, expectation))
     if not paste.rules and not findings:
@@ -102,13 +93,13 @@ def check_paste(paste: Paste, expectation: Expectation) -> CheckReport:
 def _check(claim: Claim, expectation: Expectation, miner: Options, shown: int, notes: Sequence[str]) -> CheckReport:
     data, options, replay = expectation.data, expectation.options, expectation.replay
     vocabulary = label_vocabulary(data.attributes)
-    claim, trap = claim.in_terms_of(vocabulary), surprises.sparse_trap(data, miner)
+    claim, trap = claim.in_terms_of(vocabulary), miner_for(data, miner).sparse_trap()
     used = claim.rules.sides.value_counts(len(claim.rules.vocabulary))[: len(vocabulary)] > 0
     # Only the labels that rules name: all first labels of a wide sparse table would fill the memory.
     truth = expectation.elsewhere or InMemory(Transactions(meant_rows(data, used), vocabulary))
 
     def cause_of(wrong: Rules) -> str:
-        seen = in_terms_of(mined_view(data, miner), wrong.vocabulary)
+        seen = in_terms_of(Transactions(miner_for(data, miner).seen_rows(), vocabulary), wrong.vocabulary)
         stated = claim.values["count"][difference(wrong, claim.rules).places]
         return trap if trap and np.array_equal(count_in(seen, unions(wrong)), stated) else ""
 
@@ -116,15 +107,15 @@ def _check(claim: Claim, expectation: Expectation, miner: Options, shown: int, n
     findings = [*checked.findings, *duplicate_findings(checked)]
     complete = missing = None
     if isinstance(replay, Replay):
-        told = list(surprises.contradictions(replay, shown))
+        told = [Finding(None, *each) for each in replay.miner.contradictions(replay, shown)]
         hidden = claim.printed and not shown and bool(told)  # Weka itself left its rules out of the text
         gaps, missing = ([], None) if hidden else _list_findings(checked, replay, expectation.exact_header)
         if trap and not findings and not gaps:
             gaps, missing = _lost_to_trap(checked, replay, trap)
         findings, complete = findings + gaps + told, not gaps and not hidden
-    remarks = [*notes, *surprises.notes_on_values(checked.rules, options, miner.algorithm == APRIORI)]
+    remarks = [*notes, *surprises.notes_on_values(checked.rules, options, miner.algorithm == Apriori.NAME)]
     remarks += expectation.notes if complete is not False else []
-    settings = f"{miner.class_name.rpartition('.')[2]}, {str(miner) or 'default options'}" if options else ""
+    settings = f"{class_name(miner).rpartition('.')[2]}, {str(miner) or 'default options'}" if options else ""
     return CheckReport(
         checked.rules, claim.values, checked.numbers, checked.agrees, findings, remarks,
         "Weka", settings, complete, missing,
@@ -164,7 +155,15 @@ def _list_findings(checked: Recount, replay: Replay, exact: bool) -> tuple[list[
 def _lost_to_trap(checked: Recount, replay: Replay, trap: str) -> tuple[list[Finding], Rules]:
     """Weka's list follows from what it saw; this is what it would have listed, had it seen the data right."""
     data, options = replay.miner.data, replay.miner.options
-    meant = Miner(data, options, InMemory(mined_view(data, options, as_meant=True))).run().rules
+    meant = (
+        miner_for(
+            data,
+            options,
+            InMemory(Transactions(meant_rows(data, replay.miner.minable_labels()), label_vocabulary(data.attributes))),
+        )
+        .run()
+        .rules
+    )
     lost = difference(checked.rules, meant).missing
     return rule_findings(meant, None, lost, lambda row: ("missing", None, None, trap)), meant[lost]
 
@@ -195,11 +194,7 @@ def _text_findings(paste: Paste, report: CheckReport, expectation: Expectation) 
     )
     expected: dict[str, float] = {"rules shown": len(rules)} if len(rules) else {}
     if isinstance(replay, Replay):
-        support, instances = header_support(replay)
-        expected |= {
-            "minimum support": float(rounded_text(support)), "minimum count": instances, "cycles": len(replay.cycles),
-            "minimum metric": float(rounded_text(replay.miner.options.threshold)), "rules found": len(replay.passing),
-        } | {f"size of L({level})": size for level, size in enumerate(level_sizes(replay), 1)}  # fmt: skip
+        expected |= replay.figures
     for name in expected.keys() & paste.header.keys():
         if paste.header[name] != expected[name] and paste.header[name]:
             yield Finding(

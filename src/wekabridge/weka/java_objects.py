@@ -202,7 +202,8 @@ def read_instances(arff: bytes) -> Any:
 def filtered_table(associator: Any, table: Any) -> Any:
     """The table that a FilteredAssociator's miner sees, from a fresh copy of its filter."""
     table = JClass("weka.core.Instances")(table)
-    table.setClassIndex(associator.getClassIndex())
+    asked = associator.getClassIndex()  # from 1, with 0 for the last and -1 for none
+    table.setClassIndex(table.numAttributes() - 1 if asked == 0 else max(asked - 1, -1))
     if table.classIndex() >= 0:
         table.deleteWithMissingClass()
     filters = JClass("weka.filters.Filter")

@@ -3,19 +3,13 @@
 from __future__ import annotations
 
 import math
-import shlex
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from wekabridge.errors import InputError, excerpt
 
-APRIORI, FPGROWTH, FILTERED = ALGORITHMS = ("apriori", "fpgrowth", "filtered")
-CLASS_NAMES = {
-    APRIORI: "weka.associations.Apriori",
-    FPGROWTH: "weka.associations.FPGrowth",
-    FILTERED: "weka.associations.FilteredAssociator",
-}
 METRICS = ("confidence", "lift", "leverage", "conviction")
 MAX_CYCLES = 100_000
 JAVA_MAX_INT = 2**31 - 1
@@ -48,99 +42,72 @@ class Options:
     transactions_with: str = ""
     use_or: bool = False
     filter: str | None = None
+    filter_class: int = -1  # the column that a FilteredAssociator takes for the class: from 1, 0 for last, or none
 
     @property
     def metric(self) -> str:
         return METRICS[self.metric_type]
 
-    @property
-    def class_name(self) -> str:
-        return CLASS_NAMES[self.algorithm if self.filter is None else FILTERED]
-
     def __str__(self) -> str:
-        return " ".join(f'"{word}"' if not word or " " in word else word for word in self.words)
+        return joined_words(self.words)
 
     def with_z(self) -> Options:
         return replace(self, words=(*self.words, "-Z"), skip_first_labels=True)
 
 
-def _whole(word: str) -> int:
+def whole_number(word: str) -> int:
     if abs(int(word)) > JAVA_MAX_INT or "_" in word:
         raise ValueError(word)
     return int(word)
 
 
-def _real(word: str) -> float:
+def real_number(word: str) -> float:
     if not math.isfinite(float(word)) or "_" in word:
         raise ValueError(word)
     return float(word)
 
 
-def _column(word: str) -> int:
-    return -1 if word == "last" else _whole(word)
+def column_number(word: str) -> int:
+    return -1 if word == "last" else whole_number(word)
 
 
-_Table = dict[str, tuple[str, Callable[[str], Any] | None]]
-_SHARED: _Table = {
-    "-N": ("rule_count", _whole), "-T": ("metric_type", _whole), "-C": ("threshold", _real),
-    "-D": ("step", _real), "-U": ("upper", _real), "-M": ("lower", _real),
+Flags = Mapping[str, tuple[str, Callable[[str], object] | None]]  # each flag's field, and how its value is read
+SHARED_FLAGS: Flags = {
+    "-N": ("rule_count", whole_number), "-T": ("metric_type", whole_number), "-C": ("threshold", real_number),
+    "-D": ("step", real_number), "-U": ("upper", real_number), "-M": ("lower", real_number),
 }  # fmt: skip
-_FLAGS: dict[str, _Table] = {
-    APRIORI: _SHARED | {
-        "-S": ("significance", _real), "-I": ("list_itemsets", None), "-R": ("drop_missing_columns", None),
-        "-V": ("verbose", None), "-A": ("class_rules", None), "-c": ("class_index", _column),
-        "-Z": ("skip_first_labels", None), "-B": ("delimiters", str),
-    },
-    FPGROWTH: _SHARED | {
-        "-P": ("present_label", _whole), "-I": ("max_size", _whole), "-S": ("all_rules", None),
-        "-rules": ("rules_with", str), "-transactions": ("transactions_with", str), "-use-or": ("use_or", None),
-    },
-    FILTERED: {"-F": ("filter", str), "-W": ("miner", str), "-c": ("class_index", str)},
-}  # fmt: skip
-
-
-def algorithm_named(name: str) -> str:
-    short = str(name).rpartition(".")[2].lower().replace("-", "").removesuffix("associator")
-    if short not in ALGORITHMS:
-        raise InputError(f"`algorithm=` must be one of {', '.join(ALGORITHMS)}; found {excerpt(name)}.")
-    return short
+_WORD = re.compile(r""""((?:[^"\\]|\\.)*)"|'([^']*)'(?!\S)|(\S+)""", re.DOTALL)
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 def split_words(options: str | Sequence[object]) -> list[str]:
+    """As Weka splits them, so that an apostrophe within a word is no quote."""
     if not isinstance(options, str):
         return list(map(str, options))
-    try:
-        return shlex.split(options.replace("\N{EN DASH}", "-"))
-    except ValueError as error:
-        raise InputError(f"the options {excerpt(options)} cannot be read: {str(error).lower()}.") from None
+    words = []
+    for quoted, single, bare in (found.groups() for found in _WORD.finditer(options.replace("\N{EN DASH}", "-"))):
+        if bare and bare.startswith('"'):
+            raise InputError(f"the options {excerpt(options)} cannot be read: a quotation is not closed.")
+        if quoted is not None:
+            words.append(re.sub(r"""\\([\\"'%nrt])""", lambda found: _ESCAPES.get(found[1], found[1]), quoted))
+        else:
+            words.append(single if bare is None else bare)
+    return words
 
 
-def parse_options(options: str | Sequence[object], algorithm: str = APRIORI) -> Options:
-    words, algorithm = split_words(options), algorithm_named(algorithm)
-    if algorithm == FILTERED:
-        cut = words.index("--") if "--" in words else len(words)
-        outer = _settings(words[:cut], FILTERED)
-        if not outer.get("filter") or algorithm_named(outer.get("miner", APRIORI)) == FILTERED:
-            raise InputError(
-                "a FilteredAssociator takes a filter and a miner, as in "
-                '-F "weka.filters.unsupervised.attribute.Discretize -B 3" -W weka.associations.Apriori -- -N 20.'
-            )
-        inner = parse_options(words[cut + 1 :], outer.get("miner", APRIORI))
-        return replace(inner, words=tuple(words), filter=outer["filter"])
-    settings = _settings(words, algorithm)
-    if algorithm == APRIORI:
-        settings.setdefault("threshold", {1: 1.1, 2: 0.1, 3: 1.1}.get(settings.get("metric_type", 0), 0.9))
-    parsed = Options(algorithm, tuple(words), **settings)
-    if problem := next(_problems(parsed), None):
-        raise InputError(problem)
-    return parsed
+def joined_words(words: Sequence[str]) -> str:
+    def spelled(word: str) -> str:
+        is_bare = word and not re.search(r"""[\s"]|^'""", word)
+        return word if is_bare else '"' + re.sub(r'["\\]', r"\\\g<0>", word) + '"'
+
+    return " ".join(map(spelled, words))
 
 
-def _settings(words: list[str], algorithm: str) -> dict[str, Any]:
-    flags, settings, remaining = _FLAGS[algorithm], dict[str, Any](), iter(words)
+def read_flags(words: Sequence[str], flags: Flags, owner: str) -> dict[str, Any]:
+    settings, remaining = dict[str, Any](), iter(words)
     for word in remaining:
         if word not in flags:
-            raise InputError(f"{excerpt(word)} is not an option of {algorithm}, which has {' '.join(flags)}.")
+            raise InputError(f"{excerpt(word)} is not an option of {owner}, which has {' '.join(flags)}.")
         name, convert = flags[word]
         if name in settings:
             raise InputError(f"the option {word} is given twice.")
@@ -152,13 +119,13 @@ def _settings(words: list[str], algorithm: str) -> dict[str, Any]:
         try:
             settings[name] = convert(value)
         except ValueError:
-            kind = "a number" if convert is _real else "a whole number"
+            kind = "a number" if convert is real_number else "a whole number"
             raise InputError(f"{word} takes {kind}; found {excerpt(value)}.") from None
     return settings
 
 
-def _problems(options: Options) -> Iterator[str]:
-    threshold, metric, step, lower = options.threshold, options.metric_type, options.step, options.lower
+def shared_problems(options: Options) -> Iterator[str]:
+    threshold, metric, step = options.threshold, options.metric_type, options.step
     if not 0 <= metric <= 3:
         yield f"-T is 0 (confidence), 1 (lift), 2 (leverage) or 3 (conviction); found {metric}."
     if metric in (0, 2) and not -metric / 2 <= threshold <= 1:
@@ -167,17 +134,5 @@ def _problems(options: Options) -> Iterator[str]:
         yield f"-D {step:g} would never lower the support, so Weka would loop for ever. Try -D 0.05."
     if step * MAX_CYCLES < 1:
         yield f"-D {step:g} passes the limit of {MAX_CYCLES:,} cycles. Try -D 0.01."
-    if options.algorithm == APRIORI and not 0 <= lower <= 1:
-        yield f"Apriori's -M is a fraction of the rows, from 0 to 1; found {lower:g}. Write 5% as -M 0.05."
-    if options.algorithm == FPGROWTH and lower <= 0:
-        yield f"with -M {lower:g} FPGrowth repeats rules and invents others. Give a support above 0, such as -M 0.01."
     if options.upper <= 0:
         yield f"-U {options.upper:g} leaves no rule. The default upper bound is -U 1.0."
-    if options.significance != -1 and not 0 <= options.significance <= 1:
-        yield f"-S is a significance level from 0 to 1, or -1 for none; found {options.significance:g}."
-    if options.class_rules and metric != 0:
-        yield "class rules (-A) are ranked by confidence only. Leave out -T."
-    if options.class_rules and options.class_index < 1 and options.class_index != -1:
-        yield f"-c counts columns from 1, or is -1 or last; found {options.class_index}."
-    if options.present_label not in (1, 2):
-        yield f"-P is 1 or 2, the label that means present; found {options.present_label}."

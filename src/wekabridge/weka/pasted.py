@@ -6,7 +6,9 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from wekabridge.weka.options import APRIORI, FPGROWTH, METRICS
+from wekabridge.weka.apriori import Apriori
+from wekabridge.weka.fpgrowth import FPGrowth
+from wekabridge.weka.options import METRICS
 from wekabridge.weka.printing import SHORT_NAMES
 
 _LONG_NAMES = {short: name for name, short in SHORT_NAMES.items()}
@@ -123,7 +125,7 @@ def _read_rule(lines: list[str], metrics: str, first: int, paste: Paste) -> None
         values[_LONG_NAMES[short]] = float(value)
         values |= {"excess": float(excess)} if excess else {}
         paste.ranked_by |= {_LONG_NAMES[short]} if marker else set()
-    paste.algorithm = FPGROWTH if bracketed else APRIORI
+    paste.algorithm = FPGrowth.NAME if bracketed else Apriori.NAME
     paste.rules.append(PastedRule(number and int(number[1]), splits, ", " if bracketed else " ", values))
 
 

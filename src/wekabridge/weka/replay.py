@@ -1,17 +1,20 @@
-"""Weka's Apriori and FPGrowth on the native miner. Only the loop, the roundings and the order are Weka's."""
+"""Weka's algorithms on the native miner. Only the loop, the roundings and the order are Weka's."""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
+from typing import ClassVar
 
 import numpy as np
 
-from wekabridge import measures
-from wekabridge.arrays.ordering import last_item_first_keys, order_by, packed_keys, size_then_item_keys
-from wekabridge.arrays.ragged import Ragged, inverse
-from wekabridge.errors import InputError, LimitError
+from wekabridge.arrays.ordering import last_item_first_keys, order_by, size_then_item_keys
+from wekabridge.arrays.ragged import Ragged
+from wekabridge.errors import InputError, LimitError, listing
 from wekabridge.mining.itemsets import InMemory, mine
 from wekabridge.mining.requests import DEFAULT_LIMIT, Request, Source
 from wekabridge.mining.rules import RuleTest, Shape, rules_from
@@ -20,10 +23,12 @@ from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.results import REPORTED
 from wekabridge.model.rule_arrays import compacted, count_table, unions
 from wekabridge.model.rules import Rules
+from wekabridge.model.transactions import Transactions
 from wekabridge.runtime.kernels import Array
-from wekabridge.weka.arithmetic import Cycle, count_range, schedule, weka_metric
-from wekabridge.weka.options import APRIORI, METRICS, Options
-from wekabridge.weka.views import holds_named, mined_view, named_attributes
+from wekabridge.storage.attributes import NOMINAL
+from wekabridge.weka.arithmetic import Cycle, weka_metric
+from wekabridge.weka.options import METRICS, Flags, Options, read_flags, shared_problems
+from wekabridge.weka.views import label_rows, label_vocabulary
 
 # A look ahead at a low support is given up past these sizes.
 TRIAL_ITEMSETS, TRIAL_SPLITS = 60_000, 2_000_000
@@ -37,60 +42,135 @@ class Replay:
     passing: Rules  # all rules of the last cycle, in no particular order
     rules: Rules  # those that Weka lists, in its order
 
+    @cached_property
+    def text(self) -> str:
+        return self.miner.text(self)
 
-class Miner:
-    """One table under one set of options."""
+    @cached_property
+    def figures(self) -> dict[str, float]:
+        return self.miner.figures(self)
+
+
+class Miner(ABC):
+    """One of Weka's algorithms, on one table under one set of options. The loop is here; the rest is its own."""
+
+    NAME: ClassVar[str]
+    CLASS_NAME: ClassVar[str]
+    FLAGS: ClassVar[Flags]
+    FOUND_NOTHING: ClassVar[str]
 
     def __init__(self, data: Dataset, options: Options, source: Source | None = None) -> None:
         """`source` stands in for the rows of `data`, over the vocabulary of all its labels."""
-        self.data, self.options = data, options
-        self.source = source or InMemory(mined_view(data, options))
-        self.n, self.schedule = self.source.n, schedule(options, self.source.n)
+        self.data, self.options, self._source = data, options, source
+        self.n = len(data) if source is None else source.n
         self.attribute_of = np.repeat(np.arange(data.schema.width), data.schema.label_counts)
-        self.is_class = self.attribute_of == (self._class_position() if options.class_rules else -1)
 
-    def _class_position(self) -> int:
-        columns, asked = np.arange(self.data.schema.width), self.options.class_index
-        if self.options.drop_missing_columns:
-            columns = np.unique(self.attribute_of[self.source.frequencies > 0])
-        if len(columns) < max(1, asked):
-            raise InputError(f"-c {asked} names no column: {len(columns)} are left to mine.")
-        return int(columns[asked - 1 if asked > 0 else -1])
+    @classmethod
+    def options_from(cls, words: Sequence[str]) -> Options:
+        settings = read_flags(words, cls.FLAGS, cls.NAME)
+        settings.setdefault("threshold", cls.default_threshold(settings.get("metric_type", 0)))
+        options = Options(cls.NAME, tuple(words), **settings)
+        for problem in chain(shared_problems(options), cls.problems(options)):
+            raise InputError(problem)
+        return options
+
+    @classmethod
+    def default_threshold(cls, metric_type: int) -> float:
+        return 0.9
+
+    @classmethod
+    @abstractmethod
+    def problems(cls, options: Options) -> Iterator[str]:
+        """Options with which it would loop for ever or give nonsense."""
+
+    def presence_options(self) -> Options:
+        """Its options, changed if need be so that an absent item of a basket is no item."""
+        return self.options
+
+    def require_minable(self) -> None:
+        """What Weka would refuse, refused with a remedy."""
+        if others := [attribute.name for attribute in self.data.attributes if attribute.kind != NOMINAL]:
+            raise InputError(
+                f"Weka's miners take nominal attributes only, and {listing(others)} are not. "
+                "Cut numbers into ranges with `bins=3`, or leave columns out with `ignore=`."
+            )
+        if not len(self.data):
+            raise InputError("the data has no rows, so there is nothing to mine.")
+        if self.data.weights is not None or any(attribute.weight != 1 for attribute in self.data.attributes):
+            raise InputError(
+                'Weka\'s miners refuse weights. Pass `weights="repeat"` to repeat rows, or `weights="ignore"`.'
+            )
+
+    @abstractmethod
+    def minable_labels(self) -> Array:
+        """Which labels can be items."""
+
+    def seen_rows(self) -> Ragged:
+        """The baskets that it works on, traps included."""
+        return label_rows(self.data, self.minable_labels())
+
+    @abstractmethod
+    def sparse_trap(self) -> str | None:
+        """How it misreads this sparse table, if it does."""
+
+    @abstractmethod
+    def why_absence_is_mined(self) -> str | None:
+        """Where the options pick a label by its place and not by what it says."""
 
     @cached_property
+    def source(self) -> Source:
+        return self._source or InMemory(Transactions(self.seen_rows(), label_vocabulary(self.data.attributes)))
+
+    @cached_property
+    def schedule(self) -> list[Cycle]:
+        """Every cycle that Weka would run if it never found enough rules."""
+        return list(self._cycles())
+
+    @abstractmethod
+    def _cycles(self) -> Iterator[Cycle]: ...
+
+    @abstractmethod
+    def count_range(self) -> tuple[int, int]:
+        """The counts that a rule may have, whatever the cycle."""
+
+    @abstractmethod
+    def listed_count(self, found: int) -> int: ...
+
+    @property
+    @abstractmethod
     def item_order(self) -> Array:
         """The place of each item in printed rules."""
-        if self.options.algorithm == APRIORI:
-            return np.arange(len(self.attribute_of), dtype=np.int32)
-        names = [attribute.name.encode("utf-16-be", "surrogatepass") for attribute in self.data.attributes]
-        name_places = inverse(sorted(range(len(names)), key=names.__getitem__))
-        return inverse(np.lexsort([-name_places[self.attribute_of], -self.source.frequencies]))
 
-    def _naming(self, sets: Ragged, names: str) -> Array:
-        wanted = named_attributes(self.data, names)
-        return holds_named(sets.row_sums(np.isin(self.attribute_of, wanted)), wanted, self.options)
+    @abstractmethod
+    def tie_keys(self, rules: Rules) -> list[Array]:
+        """What orders the rules of one value of the metric."""
 
-    def selected_rows(self) -> int:
-        """How many rows -transactions claims to keep."""
-        wanted = named_attributes(self.data, self.options.transactions_with)
-        items = np.flatnonzero(np.isin(self.attribute_of, wanted) & (self.source.frequencies > 0))
-        if not self.options.use_or or not wanted:
-            return int(self.source.count(Ragged.from_matrix(items[None]))[0]) * (len(items) == len(wanted))
-        baskets = self.source.baskets
-        return self.n if baskets is None else int(self._naming(baskets.rows, self.options.transactions_with).sum())
+    @property
+    def has_fixed_ties(self) -> bool:
+        """Whether every version of Weka orders them so."""
+        return True
+
+    @abstractmethod
+    def text(self, replay: Replay) -> str: ...
+
+    @abstractmethod
+    def figures(self, replay: Replay) -> dict[str, float]:
+        """The numbers that its text has above the rules."""
+
+    def contradictions(self, replay: Replay, shown: int) -> Iterator[tuple[str, int, int, str]]:
+        """What its text says and is not so: the figure, as given and as it is, and why. It shows `shown` rules."""
+        return iter(())
+
+    def lost_by_older_versions(self, rules: Rules) -> Array:
+        return np.zeros(len(rules), bool)
 
     def passes(self, a: Array, b: Array, ab: Array, n: int) -> Array:
         passing: Array = weka_metric(self.options.metric, a, b, ab, n) >= self.options.threshold
         return passing & self.passes_other_tests(a, b, ab, n)
 
     def passes_other_tests(self, a: Array, b: Array, ab: Array, n: int) -> Array:
-        least, most = count_range(self.options, n)
-        passing: Array = (ab >= least) & (ab <= most)
-        if self.options.significance != -1 and not self.options.class_rules:
-            from scipy.special import erfc
-
-            passing &= erfc(np.sqrt(measures.chi_squared(a, b, ab, n) / 2)) <= self.options.significance
-        return passing
+        least, most = self.count_range()
+        return np.asarray((ab >= least) & (ab <= most))
 
     def itemsets_at(self, count: int, *, trial: bool) -> Itemsets:
         longest = self.options.max_size if self.options.max_size > 0 else None
@@ -101,13 +181,10 @@ class Miner:
         return found
 
     def rules_of(self, itemsets: Itemsets, keep: RuleTest | None = None) -> Rules:
-        options = self.options
-        shape = Shape(keep or self.passes, options.threshold if options.metric_type == 0 else 0.0)
-        if options.class_rules:
-            classes, others = np.flatnonzero(self.is_class), np.flatnonzero(~self.is_class)
-            shape = replace(shape, not_in_antecedent=classes, not_in_consequent=others)
-        rules = rules_from(itemsets, Request(), shape, None)
-        return rules[self._naming(unions(rules), options.rules_with)] if options.rules_with else rules
+        return rules_from(itemsets, Request(), self._shape(keep or self.passes), None)
+
+    def _shape(self, keep: RuleTest) -> Shape:
+        return Shape(keep, self.options.threshold if self.options.metric_type == 0 else 0.0)
 
     def run(self) -> Replay:
         """Weka mines every cycle afresh. One search at a low support answers for all the cycles above it."""
@@ -140,36 +217,19 @@ class Miner:
 
     def _listed(self, rules: Rules) -> Rules:
         options = self.options
-        wanted = max(options.rule_count, 0)
-        if options.algorithm != APRIORI and (options.all_rules or wanted == 0):
-            wanted = len(rules)
+        wanted = self.listed_count(len(rules))
         metric = weka_metric(options.metric, *count_table(rules))
         if 0 < wanted < len(rules):
             contenders = metric >= np.partition(metric, -wanted)[-wanted]
             rules, metric = rules[contenders], metric[contenders]
         rules = compacted(rules)
-        keys = [
-            -metric,
-            *([-rules.counts] if options.algorithm == APRIORI else []),
-            *self._generation_keys(rules),
-        ]
-        rules = compacted(rules[order_by(keys, len(rules))[:wanted]])
+        rules = compacted(rules[order_by([-metric, *self.tie_keys(rules)], len(rules))[:wanted]])
         names = METRICS[:1] if options.class_rules else METRICS
         return replace(rules, annotations={REPORTED + name: weka_metric(name, *count_table(rules)) for name in names})
 
-    def _generation_keys(self, rules: Rules) -> list[Array]:
-        options, width = self.options, len(self.item_order)
-        sides = rules.sides.as_sets(self.item_order)
-        if options.class_rules:
-            return self.class_keys(sides.take(rules.antecedents), sides.take(rules.consequents))
-        whole = sides.take(rules.antecedents).beside(sides.take(rules.consequents)).as_sets(np.arange(width))
-        if options.algorithm == APRIORI and options.metric_type == 0 and options.significance == -1:
-            within = [key[rules.consequents] for key in size_then_item_keys(sides, width)]
-        else:  # by the premise's bitmask, that is, by its last item first
+    def _generation_keys(self, rules: Rules, within: list[Array] | None = None) -> list[Array]:
+        """By itemset; within one as given, or by the premise's bitmask, that is, by its last item first."""
+        whole = unions(rules).as_sets(self.item_order)
+        if within is None:
             within = [key[rules.antecedents] for key in last_item_first_keys(rules.sides, self.item_order)]
-        return [*size_then_item_keys(whole, width), *within]
-
-    def class_keys(self, premises: Ragged, labels: Ragged) -> list[Array]:
-        items = premises.to_padded(0)
-        columns = np.column_stack([premises.sizes, items[:, :1], labels.indices, items[:, 1:]])
-        return packed_keys(columns, len(self.item_order) + 1)
+        return [*size_then_item_keys(whole, len(self.item_order)), *within]

@@ -15,15 +15,11 @@ from wekabridge.formats.arff.writing import arff_bytes
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.rules import Rules
 from wekabridge.model.settings import Settings
-from wekabridge.model.transactions import in_terms_of
-from wekabridge.reading.one_label import is_sparse_basket_table, lists_only_presence
+from wekabridge.reading.one_label import lists_only_presence
 from wekabridge.weka import worker
-from wekabridge.weka.arithmetic import schedule
+from wekabridge.weka.algorithms import class_name, miner_for
 from wekabridge.weka.instances import attributes_from, dataset_from, rules_from
-from wekabridge.weka.options import APRIORI, Options
-from wekabridge.weka.printing import weka_text
-from wekabridge.weka.replay import Miner
-from wekabridge.weka.views import minable_labels, mined_view, require_minable
+from wekabridge.weka.options import Options
 
 _HARMLESS_FILTERS = {
     "AllFilter", "Discretize", "MultiFilter", "NominalToBinary", "NumericToBinary", "NumericToNominal",
@@ -75,25 +71,20 @@ class WekaRun:
         return self.__dict__ | {"text": self.text, "spell": None}
 
 
-def with_presence_only(options: Options, data: Dataset) -> Options:
-    """Adds -Z where Apriori would otherwise take every omitted cell of a sparse basket table for an item."""
-    needs_z = options.algorithm == APRIORI and options.filter is None and not options.skip_first_labels
-    return options.with_z() if needs_z and not options.class_rules and is_sparse_basket_table(data) else options
-
-
 def run_natively(data: Dataset, options: Options) -> WekaRun:
     if options.filter is not None:
         raise InputError('Weka\'s filters need Java, so a FilteredAssociator cannot use `engine="native"`.')
-    require_minable(data, options)
-    replay = Miner(data, options).run()
-    return _explained(WekaRun(replay.rules, options, "native", lambda: weka_text(replay)), data)
+    miner = miner_for(data, options)
+    miner.require_minable()
+    replay = miner.run()
+    return _explained(WekaRun(replay.rules, options, "native", lambda: replay.text), data)
 
 
 def run_in_java(data: Dataset, options: Options, text: bytes | None = None, **job: Any) -> WekaRun:
     """`text` is the ARFF that `data` was read from, for Weka to parse by itself."""
     if options.filter is None:
-        require_minable(data, options)
-    request, notes = (options.class_name, list(options.words)), list[str]()
+        miner_for(data, options).require_minable()
+    request, notes = (class_name(options), list(options.words)), list[str]()
     try:
         plain = worker.ask("mine", text or arff_bytes(data), *request, **job)
     except worker.UnreadableByWekaError as error:
@@ -105,7 +96,7 @@ def run_in_java(data: Dataset, options: Options, text: bytes | None = None, **jo
 
 
 def filtered_in_java(data: Dataset, options: Options, **job: Any) -> Dataset:
-    return dataset_from(worker.ask("filter", arff_bytes(data), options.class_name, list(options.words), **job))
+    return dataset_from(worker.ask("filter", arff_bytes(data), class_name(options), list(options.words), **job))
 
 
 def require_harmless_filter(specification: str) -> None:
@@ -128,7 +119,7 @@ def run_from_copy(plain: dict[str, Any], data: Dataset, options: Options) -> Wek
     filtered = dataset_from(plain["filtered"]) if "filtered" in plain else None
     mined = data if filtered is None else filtered
     if options.class_rules and len(rules):  # Weka does not report the count of the class
-        view = in_terms_of(mined_view(mined, options), rules.vocabulary)
+        view = miner_for(mined, options).source
         rules = replace(rules, consequent_counts=view.frequencies[rules.sides.take(rules.consequents).indices])
     return _explained(WekaRun(rules, options, "java", lambda: text, (), filtered, plain.get("seconds")), mined)
 
@@ -138,14 +129,15 @@ def _explained(run: WekaRun, data: Dataset) -> WekaRun:
 
 
 def why_nothing_was_found(data: Dataset, options: Options) -> str:
-    if options.algorithm == APRIORI and options.rule_count <= 0:
+    miner = miner_for(data, options)
+    if not miner.listed_count(1):
         return f"No rule was found, because -N {options.rule_count} asks for none."
-    if not minable_labels(data, options).any():
+    if not miner.minable_labels().any():
         return (
             "No rule was found, because -Z ignores each attribute's first label, and these attributes have no "
             "other: it removed every item. Leave out -Z."
         )
-    view, need = mined_view(data, options), schedule(options, len(data))[-1].count
+    view, need = miner.source, miner.schedule[-1].count
     if lists_only_presence(data) and not view.frequencies.any():
         return "No rule was found: FPGrowth sees no item in a sparse file of one-label attributes. Declare them {f,t}."
     frequent = np.count_nonzero(view.frequencies >= need)
