@@ -4,10 +4,10 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 .PHONY: demo test lint benchmarks
 
 demo: .venv/core
-	$(BIN)/wekabridge check arff/shop.arff
+	sh .ci/with-java $(BIN)/wekabridge check arff/shop.arff
 
 test: .venv/dev
-	$(BIN)/python -m pytest -n 2 --dist loadfile
+	sh .ci/with-java $(BIN)/python -m pytest -n 2 --dist loadfile
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -16,7 +16,7 @@ lint: .venv/dev
 	$(BIN)/lint-imports
 
 benchmarks: .venv/benchmarks
-	$(BIN)/python -m benchmarks $(SUITES)
+	sh .ci/with-java $(BIN)/python -m benchmarks $(SUITES)
 
 .venv/core: pyproject.toml
 	$(PYTHON) -m venv .venv

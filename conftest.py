@@ -42,3 +42,10 @@ def cli(capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def honest_work(tmp_path_factory):
+    from tests.weka import explorer
+
+    return explorer.made(tmp_path_factory.mktemp("weka"), range(120))

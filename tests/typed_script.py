@@ -32,6 +32,7 @@ print(wb.describe(baskets).mean_size, wb.most_similar(baskets, 0), wb.similar_pa
 print(wb.jaccard("ab", "b"), wb.shortest_window("abc", "a"), wb.fewest_outlier_window("abc", "a"))
 print(wb.resilient_itemsets([[1, 2]], min_count=1, epsilon=0), wb.fit_mixture(table, 2, choose_by="nmi").nmi)
 
+table = wb.apply_filters(table, "Remove -R 1", class_column="class")
 run = wb.run_weka(table, "-N 5", algorithm="fpgrowth", engine="native")
 report = wb.check(table, run) or wb.check("shop.csv", rules, min_support=0.1)
 print(report.verdict(), report.explain(1), run.settings["thresholds"], wb.verify_arff("a.arff"), wb.to_instances(table))

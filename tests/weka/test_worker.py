@@ -149,3 +149,17 @@ def test_live_objects_of_a_wrapper_script(tmp_path):
     """
     done = run_script(script, WEKA_HOME=str(tmp_path), TZ="Pacific/Auckland")
     assert done.returncode == 0, done.stderr
+
+
+def test_the_users_choice_of_collector_is_kept(monkeypatch):
+    wb.close_weka()
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:+UseG1GC")
+    assert len(wb.run_weka("arff/shop.arff", "-N 1").rules) == 1
+    wb.close_weka()
+
+
+def test_a_jvm_that_does_not_start_says_why(monkeypatch):
+    wb.close_weka()
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:+NoSuchOption")
+    with pytest.raises(wb.WekaError, match=r"(?s)Java 11 or later.*NoSuchOption"):
+        wb.run_weka("arff/shop.arff")

@@ -4,21 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, cast
 
-from wekabridge.api.coercion import is_live, reading_of, recorded, source_of, without_java
+from wekabridge.api.coercion import is_live, recorded, source_of
+from wekabridge.api.weka_tables import WekaTable, prepare_run, table_for_weka
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import InputError
 from wekabridge.formats import parquet, workbook
-from wekabridge.formats.arff import format as arff
-from wekabridge.formats.arff.format import DatasetTable
-from wekabridge.formats.arff.reading import parse_arff
 from wekabridge.formats.arff.writing import arff_bytes
-from wekabridge.formats.content import Cells
 from wekabridge.formats.decoding import decoded_text
-from wekabridge.formats.registry import format_of
 from wekabridge.formats.results import spmf_output
 from wekabridge.formats.sources import is_source, suffix_of
 from wekabridge.model.dataset import Dataset, without_rows
@@ -27,22 +23,19 @@ from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.rules import Rules
 from wekabridge.model.settings import Provenance
 from wekabridge.model.transactions import Transactions
-from wekabridge.model.vocabulary import Vocabulary
-from wekabridge.reading.datasets import prepared, with_labels
 from wekabridge.reading.files import open_content
-from wekabridge.reading.likeness import alike, provenance_of
-from wekabridge.reading.options import ReadOptions, names_a_table
-from wekabridge.reading.route import data_name, finished, is_folder_of_documents, read, read_content
+from wekabridge.reading.route import data_name
 from wekabridge.verify import weka_check
 from wekabridge.verify.claims import Claim, claim_of_rules
 from wekabridge.verify.findings import CheckReport
 from wekabridge.verify.weka_check import Expectation
 from wekabridge.weka import runs
-from wekabridge.weka.algorithms import FILTERED, class_name, miner_for, parse_options
+from wekabridge.weka.algorithms import FILTERED, class_name, parse_options
+from wekabridge.weka.filters import filter_of, require_harmless
 from wekabridge.weka.options import Options
 from wekabridge.weka.pasted import Paste, last_model, parse_paste
 from wekabridge.weka.views import label_vocabulary
-from wekabridge.writing.arff_baskets import dataset_of_baskets, is_too_wide_for_dense
+from wekabridge.writing.arff_baskets import dataset_of_baskets
 
 if TYPE_CHECKING:
     from wekabridge.reading.saved_tables import SavedTable
@@ -52,56 +45,6 @@ _RULE_TABLE = re.compile(
     rb'\s*[\[{]\s*[{"\]]|(?:[^\n]*\n){0,5}?[^\n]*(?:antecedent|\blhs\b|^"?rules"?[,;\t]|[,;\t]"?rules"?[,;\t])',
     re.I,
 )
-
-
-class WekaTable(NamedTuple):
-    data: Dataset
-    text: bytes | None  # the ARFF that it was read from, unchanged
-    declared: bool  # the order of its columns and labels is the user's own
-    provenance: Provenance
-    baskets: Vocabulary | None = None  # of the baskets that it was made from
-
-
-def table_for_weka(data: Any, options: Mapping[str, Any], settings: Options | None) -> WekaTable:
-    declared, data = isinstance(data, Dataset) or is_live(data), without_java(data)
-    reading = reading_of(data, options)
-    as_table = replace(provenance_of("a table", ReadOptions(layout="table") | reading, reading), data=data_name(data))
-    if is_source(data) and not is_folder_of_documents(data, reading):
-        with open_content(data, reading) as content:
-            if (declared := format_of(content) is arff) and names_a_table(reading):
-                blocks = list(content.blocks())
-                parsed = parse_arff(iter(blocks))
-                table = prepared(
-                    parsed, alike([Cells(DatasetTable(parsed))], reading) if "like" in reading else reading
-                )
-                text = b"".join(block.data for block in blocks) if table is parsed else None
-                return WekaTable(table, text, True, as_table)
-            found = finished(read_content(content, reading, "natural", keeps_ids=False), data, reading)
-    else:
-        found = read(data, reading, "natural", keeps_ids=False)
-    if isinstance(found, Transactions):
-        # With "f" declared first, the same rules come out with and without -Z, and from FPGrowth.
-        sparse = is_too_wide_for_dense(found) and not (settings and settings.class_rules)
-        table = dataset_of_baskets(found, sparse=sparse, presence=("f", "t"))
-        return WekaTable(table, None, False, found.provenance, found.vocabulary)
-    table = found if declared or (settings and settings.filter) else with_labels(found)
-    return WekaTable(table, None, declared, as_table)
-
-
-def recorded_run(run: runs.WekaRun, table: WekaTable) -> runs.WekaRun:
-    thresholds = {"algorithm": run.algorithm, "options": run.options, "engine": run.engine}
-    rules = run.rules
-    if table.baskets is not None:  # their items are no attributes, although Weka was given them as such
-        rules = replace(rules, vocabulary=replace(rules.vocabulary, attributes=table.baskets.attributes))
-    return replace(run, rules=recorded(rules, table.provenance.mined(thresholds)))
-
-
-def prepare_run(
-    data: Any, reading: Mapping[str, Any], settings: Options, presence_only: bool
-) -> tuple[WekaTable, Options]:
-    """The table that Weka is given, and the options that it is run with."""
-    table = table_for_weka(data, reading, settings)
-    return table, miner_for(table.data, settings).presence_options() if presence_only else settings
 
 
 @dataclass
@@ -205,7 +148,7 @@ class Checker:
         table = self._table(settings)
         if settings is None or settings.filter is None or "-weka.filters." in table.data.relation:
             return weka_check.check_paste(paste, Expectation(table.data, settings, table.declared))
-        runs.require_harmless_filter(settings.filter)
+        require_harmless(filter_of(settings.filter))
         filtered = runs.filtered_in_java(table.data, settings, **self.job)
         report = weka_check.check_paste(paste, Expectation(filtered, settings, table.declared))
         return weka_check.with_filter_remarks(report, table.data, settings.filter)

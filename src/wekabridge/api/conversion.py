@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Unpack, cast
 
@@ -18,6 +18,7 @@ from wekabridge.formats.sources import Source, name_of, stem_of, suffix_of
 from wekabridge.formats.targets import Target, writing
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.transactions import Transactions
+from wekabridge.model.vocabulary import as_items
 from wekabridge.reading import streaming
 from wekabridge.reading.files import open_content, ways_of
 from wekabridge.reading.inference.choice import Tables, infer
@@ -59,6 +60,7 @@ def convert(
     to_layout: WrittenLayout | None = None,
     sparse: bool | None = None,
     verify: bool = False,
+    filters: Sequence[str] = (),
     **reading: Unpack[ReadOptions],
 ) -> Conversion:
     """Convert between ARFF, tables and basket files. The target's extension picks the file type.
@@ -72,6 +74,7 @@ def convert(
     to_layout : write baskets in this layout. Without it or a .txt or .dat target, a table stays a table.
     sparse : the form of ARFF rows.
     verify : read a written ARFF file back with Weka and liac-arff.
+    filters : Weka's filters to run on the way, as `apply_filters` takes them.
     reading : the reading options below.
 
     Returns
@@ -99,11 +102,18 @@ def convert(
         require_choice("to_layout", to_layout, WRITTEN_LAYOUTS)
     job = _Job(source, target, options, to_layout, sparse)
     can_stream = (
-        not verify and "like" not in options and suffix not in (".xlsx", ".parquet") and streaming.is_large_file(source)
+        not (verify or filters or "like" in options or options.get("layout") == "weka")
+        and suffix not in (".xlsx", ".parquet")
+        and streaming.is_large_file(source)
     )
     if can_stream and (streamed := job.streamed()) is not None:
         return streamed
-    data = read(source, options, job.tables)
+    if filters:
+        from wekabridge.api.weka import apply_filters
+
+        data = read(apply_filters(source, *map(str, as_items(filters)), **options), {}, job.tables)
+    else:
+        data = read(source, options, job.tables)
     if isinstance(data, Dataset) and lists_only_presence(data):
         data, job = read_baskets(data, {}), replace(job, layout="onehot")
     if isinstance(data, Dataset):

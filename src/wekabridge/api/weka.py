@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from weka.core.dataset import Instances
 
     from wekabridge.formats.sources import Source
+    from wekabridge.model.dataset import Dataset
     from wekabridge.model.inputs import Cluster, Data, Shaped
     from wekabridge.model.rules import Rules
     from wekabridge.verify.findings import CheckReport
@@ -69,7 +70,7 @@ def run_weka(
     require_choice("engine", engine, get_args(Engine))
     if engine == "java":
         worker.ensure_started(heap)
-    from wekabridge.api.claims import prepare_run, recorded_run
+    from wekabridge.api.weka_tables import prepare_run, recorded_run
     from wekabridge.weka import runs
     from wekabridge.weka.algorithms import parse_options
 
@@ -132,6 +133,47 @@ def check(
         dict(reading),
     )
     return checker.check(claim)
+
+
+@takes_read_options
+def apply_filters(
+    data: Data,
+    *filters: str,
+    class_column: str | int | None = None,
+    heap: str | None = None,
+    timeout: float | None = None,
+    **reading: Unpack[ReadOptions],
+) -> Dataset:
+    """Run real Weka's filters, one after the other. A CSV table is read as Weka's own loader reads it.
+
+    Parameters
+    ----------
+    data : a table or baskets, in any form.
+    filters : such as "Remove -R 1", or with the full class name. A short name means the unsupervised filter.
+    class_column : the class, which some filters leave alone. By default supervised filters take the last column, and
+        others none.
+    heap, timeout : the JVM's heap, such as "4g", and the seconds after which the job is stopped.
+    reading : the reading options below.
+
+    Returns
+    -------
+    A Dataset, whose relation names the filters as Weka's does.
+
+    Examples
+    --------
+    >>> [each.kind for each in apply_filters("arff/boxes.arff", "Remove -R 2-last", "Discretize -B 3").attributes]
+    ['nominal']
+    """
+    worker.ensure_started(heap)
+    from wekabridge.api.weka_tables import table_for_filters
+    from wekabridge.reading.names import positions
+    from wekabridge.weka.filters import NO_CLASS, filter_of
+    from wekabridge.weka.runs import filtered_by
+
+    chain, table = list(map(filter_of, filters)), table_for_filters(data, reading).data
+    names = [attribute.name for attribute in table.attributes]
+    chosen = [names[position] for position in positions(names, class_column, "class_column")]
+    return filtered_by(table, chain, chosen[0] if chosen else NO_CLASS, heap=heap, timeout=timeout) if chain else table
 
 
 def verify_arff(source: Source, expected: Data | None = None) -> tuple[ReadBack, ReadBack]:

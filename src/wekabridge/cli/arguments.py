@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from typing import Any
+from collections.abc import Callable
 
 import wekabridge
 
@@ -32,7 +32,7 @@ def _bound(text: str) -> tuple[str, float]:
 def _add_reading(parser: _Parser) -> None:
     add = parser.add_argument_group("reading the data (worked out from the file where that is evident)").add_argument
     add("--like", metavar="RESULTS", help="read it as the data of these saved results was read, bins included")
-    add("--layout", choices=("basket", "long", "onehot", "table", "emoji", "words", "sentences"))
+    add("--layout", choices=("basket", "long", "onehot", "table", "weka", "emoji", "words", "sentences"))
     for flag, text in (
         ("--id", "the column of basket ids"), ("--item", "the column of items or texts"),
         ("--ignore", "a column to leave out"), ("--nominal", "a numeric column to take as labels, or all"),
@@ -69,7 +69,7 @@ def _add_output(parser: _Parser, formats: tuple[str, ...] = ("table", "csv", "js
     add("--all", action="store_true", help="print every row, where only the first would be shown")
 
 
-def _add_support(add: Any) -> None:
+def _add_support(add: Callable[..., object]) -> None:
     add("--min-support", type=float, metavar="SHARE", help="from 0 to 1")
     add("--min-count", type=int, metavar="N", help="the same as a number of baskets")
     add("--max-size", type=int, metavar="N", help="at most this many items")
@@ -149,9 +149,14 @@ def _add_rule_selection(parser: _Parser) -> None:
     _add_machine(parser)
 
 
+def _add_filter(add: Callable[..., object]) -> None:
+    add("--filter", action="append", metavar='"Remove -R 1"', help="run this filter of Weka's first; may be repeated")
+
+
 def _add_weka(parser: _Parser) -> None:
     add = parser.add_argument_group("Weka").add_argument
     add("--options", metavar='"-N 20 -T 1"', help="Weka's own options")
+    _add_filter(add)
     add("--algorithm", type=str.lower, choices=("apriori", "fpgrowth", "filtered"), help="default: apriori")
     add(
         "--presence-only",
@@ -186,6 +191,7 @@ def _convert(parser: _Parser) -> None:
     )
     parser.add_argument("--to-layout", choices=("basket", "long", "onehot"), help="write baskets in this layout")
     parser.add_argument("--sparse", action=argparse.BooleanOptionalAction, help="the form of ARFF rows")
+    _add_filter(parser.add_argument)
     parser.add_argument("--verify", action="store_true", help="read the ARFF back with Weka and liac-arff")
 
 

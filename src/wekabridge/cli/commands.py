@@ -43,6 +43,13 @@ def _data(given: Namespace) -> Any:
     return sys.stdin.buffer if given.data == "-" else given.data
 
 
+def _filtered_data(given: Namespace) -> tuple[Any, dict[str, Any]]:
+    """The data, and the reading options that are left to apply."""
+    if not given.filter:
+        return _data(given), _reading(given)
+    return wb.apply_filters(_data(given), *given.filter, **_picked(given, "heap", "timeout"), **_reading(given)), {}
+
+
 def _cluster(given: Namespace) -> dict[str, Any]:
     clients = _picked(given, "workers", "scheduler")
     if len(clients) > 1:
@@ -81,8 +88,9 @@ def _title(given: Namespace, what: str) -> str:
 
 def check(given: Namespace) -> int:
     claim = sys.stdin.buffer if given.rules == "-" else given.rules and _as_path(given.rules)
-    arguments = _picked(given, *_WEKA) | _cluster(given) | _rule_limits(given) | _reading(given)
-    report = wb.check(_data(given), claim, **arguments)
+    data, reading = _filtered_data(given)
+    arguments = _picked(given, *_WEKA) | _cluster(given) | _rule_limits(given) | reading
+    report = wb.check(data, claim, **arguments)
     if _is_html(given):
         wb.write_report(report, given.output, title=_title(given, "Check of"))
     if given.explain is not None:
@@ -109,7 +117,8 @@ def _as_path(name: str) -> Any:
 
 
 def weka(given: Namespace) -> None:
-    run = wb.run_weka(_data(given), engine=given.engine, **_picked(given, *_WEKA), **_reading(given))
+    data, reading = _filtered_data(given)
+    run = wb.run_weka(data, engine=given.engine, **_picked(given, *_WEKA), **reading)
     if run.options.split() != (given.options or "").split() and run.options.endswith("-Z"):
         say("Added -Z, so that only present items count; --no-presence-only leaves it out.")
     if output.wants_text(given):
@@ -120,7 +129,8 @@ def weka(given: Namespace) -> None:
 
 
 def convert(given: Namespace) -> int:
-    done = wb.convert(_data(given), given.output, **_picked(given, "to_layout", "sparse", "verify"), **_reading(given))
+    options = _picked(given, "to_layout", "sparse", "verify") | _reading(given)
+    done = wb.convert(_data(given), given.output, filters=given.filter or (), **options)
     say(f"Read {given.data} as {done.read}")
     say(f"Wrote {done.written} to {given.output}")
     output.say_notes(done.notes)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import errno
 import gc
 import os
 import signal
@@ -47,7 +48,8 @@ def main(words: Sequence[str] | None = None) -> int:
     except OSError as error:
         # Python would try to flush stdout again on exit, and fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        # Windows reports a closed pipe as an invalid argument.
+        if isinstance(error, BrokenPipeError) or (error.errno == errno.EINVAL and not error.filename):
             return CLOSED_PIPE
         say(f"wekabridge: {error.filename or 'output'}: {error.strerror or error}")
         return BAD_INPUT

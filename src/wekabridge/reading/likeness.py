@@ -84,6 +84,8 @@ def before_opening(data: object, options: ReadOptions, like: Likeness) -> ReadOp
         carried |= like.options(["weights"])
     if is_source(data) and suffix_of(PurePath(like.provenance.data or "")) == suffix_of(cast(str, data)):
         carried |= like.options(_OF_THE_FORMAT, only_stated=True)
+    if layout == "weka" and is_source(data) and suffix_of(cast(str, data)) == ".csv":
+        carried["layout"] = layout
     if "layout" not in options and layout in TEXT_LAYOUTS and (is_file_or_table or isinstance(first, str)):
         carried |= like.options(("layout", "keep"))
     elif not options.keys() - {"like"} and layout == "basket" and isinstance(data, list) and isinstance(first, list):
@@ -106,7 +108,7 @@ def alike(ways: Sequence[Cells], options: ReadOptions) -> ReadOptions:
     shape = [name for name in _OF_THE_SHAPE if is_grid or name != "header"]
     if named and any(named <= {name.lower() for name in row} for row in _possible_headers(ways)):
         return like.options(shape) | own
-    if not named:
+    if not named and like.recorded.get("layout") != "weka":
         own = like.options(shape, only_stated=True) | own
     try:
         plan = infer(ways, own)[0]

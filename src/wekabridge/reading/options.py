@@ -10,7 +10,7 @@ from typing import Literal, Protocol, TypedDict, TypeVar, cast, get_args
 
 from wekabridge.errors import InputError, nearest_hint, require_choice, require_whole
 
-Layout = Literal["basket", "long", "onehot", "table", "emoji", "words", "sentences"]
+Layout = Literal["basket", "long", "onehot", "table", "weka", "emoji", "words", "sentences"]
 WrittenLayout = Literal["basket", "long", "onehot"]
 Names = str | int | Sequence[str | int]
 Bins = int | str | Sequence[float]
@@ -22,8 +22,8 @@ MARKS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", 
 _GOES_WITH = {
     "quantity": ("long",),
     "item_separator": ("basket", "long"),
-    "bins": ("table", "onehot"),
-    "nominal": ("table", "onehot"),
+    "bins": ("table", "onehot", "weka"),
+    "nominal": ("table", "onehot", "weka"),
     "keep": ("emoji",),
 }
 
@@ -41,7 +41,7 @@ class ReadOptions(TypedDict, total=False):
     Whatever is left out is inferred. A column is given by its name, or by its number from 1.
 
     like : a result, its file, or Transactions: read this data as that was read, with the same bin edges.
-    layout : basket, long, onehot, table, emoji, words or sentences.
+    layout : basket, long, onehot, table, emoji, words or sentences; or weka, for a CSV as Weka's loader reads it.
     id, item, ignore : the columns of basket ids, of items or texts, and to leave out; one or several.
     quantity : the column of quantities. An order line of 0 or less is no purchase.
     bins : for numeric columns, a number of equal-width bins, "count:3", or edges; or a mapping by column.
@@ -147,7 +147,7 @@ def named_columns(options: ReadOptions) -> set[str]:
 
 def names_a_table(options: ReadOptions) -> bool:
     """False where the options ask for baskets."""
-    return "table" in possible_layouts(options) and ("item" not in options or "layout" in options)
+    return bool({"table", "weka"} & set(possible_layouts(options))) and ("item" not in options or "layout" in options)
 
 
 def _mark(argument: str, value: object) -> str:

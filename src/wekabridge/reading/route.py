@@ -6,10 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
+from wekabridge.errors import InputError
+from wekabridge.formats.arff import format as arff
 from wekabridge.formats.arff.format import DatasetTable
 from wekabridge.formats.content import Cells, Content
+from wekabridge.formats.delimited import format as delimited
 from wekabridge.formats.frames import FrameTable
-from wekabridge.formats.registry import refuse_other_options
+from wekabridge.formats.registry import format_of, refuse_other_options
 from wekabridge.formats.sources import Source, file_name_of, is_source
 from wekabridge.formats.tables import Chunk, Table
 from wekabridge.model.dataset import Dataset
@@ -27,6 +30,7 @@ from wekabridge.reading.memory import chunk_of
 from wekabridge.reading.one_label import is_sparse_basket_table
 from wekabridge.reading.options import TEXT_LAYOUTS, ReadOptions, names_a_table
 from wekabridge.reading.parts import baskets_of, weighted
+from wekabridge.reading.weka_csv import weka_table
 from wekabridge.runtime.garbage import collection_paused
 from wekabridge.storage.cells import SparseCells
 
@@ -44,7 +48,8 @@ def data_name(data: object) -> str | None:
 
 def read(data: Any, options: ReadOptions, tables: Tables, *, keeps_ids: bool = True) -> Dataset | Transactions:
     """Baskets, or a Dataset where `tables` allows one. That lacks the ids that were inferred unless `keeps_ids`."""
-    found = _read(data, {**options, "layout": "table"} if tables == "always" else options, tables, keeps_ids)
+    is_table = tables == "always" and options.get("layout") != "weka"
+    found = _read(data, {**options, "layout": "table"} if is_table else options, tables, keeps_ids)
     return finished(found, data, options)
 
 
@@ -68,6 +73,8 @@ def _read(data: Any, options: ReadOptions, tables: Tables, keeps_ids: bool) -> D
         with open_content(data, options) as content:
             return read_content(content, options, tables, keeps_ids=keeps_ids)
     refuse_other_options(options, (), "data in memory")
+    if options.get("layout") == "weka":
+        raise InputError('`layout="weka"` is for a CSV file. For data in memory, pass `layout="table"`.')
     chunk, left = chunk_of(data, options)
     if not isinstance(chunk, Transactions):
         return _read_cells([Cells(chunk)], left, tables, keeps_ids)
@@ -90,7 +97,19 @@ def is_folder_of_documents(data: object, options: ReadOptions) -> bool:
 def read_content(
     content: Content, options: ReadOptions, tables: Tables, *, keeps_ids: bool = True
 ) -> Dataset | Transactions:
+    if options.get("layout") == "weka":
+        return _read_as_weka(content, options, tables)
     return _read_cells(ways_of(content, options), options, tables, keeps_ids, content)
+
+
+def _read_as_weka(content: Content, options: ReadOptions, tables: Tables) -> Dataset | Transactions:
+    if (form := format_of(content)) not in (delimited, arff) or options.get("header") is False:
+        raise InputError(f'`layout="weka"` is for a CSV file with a header, and this is {form.NAME}. Leave it out.')
+    ways = form.read(content) if form is not delimited else [Cells(DatasetTable(weka_table(content)))]
+    found = _read_cells(ways, {**options, "layout": "table"}, "never" if tables == "never" else "always", True, content)
+    if isinstance(found, Dataset):
+        return found
+    return replace(found, provenance=provenance_of("Weka's loader reads it", options, options))
 
 
 def _read_cells(

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -18,13 +17,9 @@ from wekabridge.model.settings import Settings
 from wekabridge.reading.one_label import lists_only_presence
 from wekabridge.weka import worker
 from wekabridge.weka.algorithms import class_name, miner_for
+from wekabridge.weka.filters import Filter
 from wekabridge.weka.instances import attributes_from, dataset_from, rules_from
 from wekabridge.weka.options import Options
-
-_HARMLESS_FILTERS = {
-    "AllFilter", "Discretize", "MultiFilter", "NominalToBinary", "NumericToBinary", "NumericToNominal",
-    "PKIDiscretize", "Remove", "RemoveUseless", "Reorder", "ReplaceMissingValues", "StringToNominal",
-}  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,22 +91,17 @@ def run_in_java(data: Dataset, options: Options, text: bytes | None = None, **jo
 
 
 def filtered_in_java(data: Dataset, options: Options, **job: Any) -> Dataset:
-    return dataset_from(worker.ask("filter", arff_bytes(data), class_name(options), list(options.words), **job))
+    return dataset_from(
+        worker.ask("filter_as_associator", arff_bytes(data), class_name(options), list(options.words), **job)
+    )
 
 
-def require_harmless_filter(specification: str) -> None:
-    """Pasted text may come from anyone, and some of Weka's filters write files or load classes."""
-    # A class is named first, and after each -F; Discretize's own -F is a flag, which an option follows.
-    classes = re.findall(r"""(?:^|-F[\s\\"']+)([^\s\\"'-][^\s\\"']*)""", specification.strip())
-    if unknown := {
-        name
-        for name in classes
-        if not (name.startswith("weka.filters.") and name.rpartition(".")[2] in _HARMLESS_FILTERS)
-    }:
-        raise InputError(
-            f"a filter named in pasted text is run only if it is one of {', '.join(sorted(_HARMLESS_FILTERS))}; found "
-            f"{', '.join(sorted(unknown))}. Save the filtered data from Weka, and check against that file."
-        )
+def filtered_by(data: Dataset, filters: Sequence[Filter], class_choice: int | str, **job: Any) -> Dataset:
+    return dataset_from(worker.ask("filter", arff_bytes(data), list(filters), class_choice, **job))
+
+
+def filter_variants(data: Dataset, filters: Sequence[Filter], **job: Any) -> list[Dataset]:
+    return list(map(dataset_from, worker.ask("filter_variants", arff_bytes(data), list(filters), **job)))
 
 
 def run_from_copy(plain: dict[str, Any], data: Dataset, options: Options) -> WekaRun:

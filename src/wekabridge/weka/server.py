@@ -5,17 +5,35 @@ from __future__ import annotations
 import os
 import pickle
 import queue
+import re
 import shutil
-import sys
+import subprocess
 import threading
 import time
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
+
+from wekabridge.weka.filters import Filter
 
 _JVM_FLAGS = (
     "-Dfile.encoding=UTF-8", "-Duser.language=en", "-Duser.country=US", "-Duser.timezone=UTC",
     "-Djava.awt.headless=true", "-Dweka.packageManager.loadPackages=false", "-XX:-UsePerfData",
-    "-XX:+UseParallelGC", "-Dcom.github.fommil.netlib.ARPACK=com.github.fommil.netlib.F2jARPACK",
+    "-Dcom.github.fommil.netlib.ARPACK=com.github.fommil.netlib.F2jARPACK",
 )  # fmt: skip
+
+
+def _jvm_path() -> str:
+    import jpype
+
+    try:
+        return str(jpype.getDefaultJVMPath())
+    except (ValueError, OSError, subprocess.CalledProcessError):
+        # On Windows and macOS, JPype does not look at the path.
+        if not (java := shutil.which("java")):
+            raise
+        os.environ["JAVA_HOME"] = str(Path(java).resolve().parents[1])
+        return str(jpype.getDefaultJVMPath())
 
 
 def start_jvm(*flags: str) -> None:
@@ -25,7 +43,12 @@ def start_jvm(*flags: str) -> None:
 
     jars: list[str] = []
     jvm.add_bundled_jars(jars)
-    jpype.startJVM(*_JVM_FLAGS, *flags, classpath=jars, convertStrings=True, interrupt=False)
+    # The JVM refuses two collectors, and the user's choice comes first.
+    chosen = " ".join(os.environ.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS"))
+    collector = [] if re.search(r"-XX:\+Use\w+GC\b", chosen) else ["-XX:+UseParallelGC"]
+    jpype.startJVM(
+        *_JVM_FLAGS, *collector, *flags, jvmpath=_jvm_path(), classpath=jars, convertStrings=True, interrupt=False
+    )
     jvm.started = True
 
 
@@ -43,12 +66,26 @@ def _mine(arff: bytes, class_name: str, words: list[str]) -> dict[str, Any]:
     return copy_run(associator.jobject, table) | {"seconds": seconds}
 
 
-def _filter(arff: bytes, class_name: str, words: list[str]) -> dict[str, Any]:
+def _filter_as_associator(arff: bytes, class_name: str, words: list[str]) -> dict[str, Any]:
     from weka.associations import Associator
 
     from wekabridge.weka.java_objects import copy_table, filtered_table
 
     return copy_table(filtered_table(Associator(classname=class_name, options=words).jobject, _load(arff)))
+
+
+def _filter(arff: bytes, filters: list[Filter], class_choice: int | str) -> dict[str, Any]:
+    from wekabridge.weka.java_filters import filtered
+    from wekabridge.weka.java_objects import copy_table
+
+    return copy_table(filtered(_load(arff), filters, class_choice))
+
+
+def _filter_variants(arff: bytes, filters: list[Filter]) -> list[dict[str, Any]]:
+    from wekabridge.weka.java_filters import variants
+    from wekabridge.weka.java_objects import copy_table
+
+    return list(map(copy_table, variants(_load(arff), filters)))
 
 
 def _read(arff: bytes) -> dict[str, Any]:
@@ -72,9 +109,14 @@ def _load(arff: bytes) -> Any:
         raise _UnreadableError(str(error.getMessage())) from None
 
 
+_JOBS: dict[str, Callable[..., object]] = {
+    job.__name__[1:]: job for job in (_mine, _filter, _filter_variants, _filter_as_associator, _read)
+}
+
+
 def _answer(job: str, *arguments: Any) -> tuple[str, Any]:
     try:
-        return "done", {"mine": _mine, "filter": _filter, "read": _read}[job](*arguments)  # type: ignore[operator]
+        return "done", _JOBS[job](*arguments)
     except _UnreadableError as error:
         return "unreadable", str(error)
     except Exception as error:
@@ -85,12 +127,15 @@ def _answer(job: str, *arguments: Any) -> tuple[str, Any]:
 def serve(heap: str) -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Weka prints to the process's stdout
+    # On Windows, importing NumPy hangs while a thread waits on the standard input itself.
+    incoming = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     requests: queue.SimpleQueue[tuple[Any, ...]] = queue.SimpleQueue()
 
     def listen() -> None:
         try:
             while True:
-                requests.put(pickle.load(sys.stdin.buffer))
+                requests.put(pickle.load(incoming))
         finally:  # the parent has gone, perhaps in the middle of a job
             shutil.rmtree(os.environ["WEKA_HOME"], ignore_errors=True)
             os._exit(0)
@@ -101,10 +146,7 @@ def serve(heap: str) -> None:
         start_jvm(*([f"-Xmx{heap}"] if heap else []))
         import weka.associations  # noqa: F401
     except Exception as error:
-        failure = (
-            "no java" if "JVMNot" in type(error).__name__ or isinstance(error, OSError) else "refused",
-            str(error),
-        )
+        failure = "no java", f"{type(error).__name__}: {error}"
     while True:
         request = requests.get()
         pickle.dump(failure or _answer(*request), replies, pickle.HIGHEST_PROTOCOL)

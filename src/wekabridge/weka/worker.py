@@ -20,7 +20,7 @@ from typing import Any
 
 from wekabridge.errors import InputError, WekaError
 
-NO_JAVA = """Weka needs Java, and none was found. Install it with one of:
+NO_JAVA = """Weka needs Java 11 or later, and none could be started. Install it with one of:
   Debian, Ubuntu:  sudo apt-get install default-jre-headless
   conda-forge:     conda install -c conda-forge openjdk
   macOS:           brew install --cask temurin
@@ -54,12 +54,16 @@ class _Worker:
         try:
             pickle.dump(request, self.process.stdin, pickle.HIGHEST_PROTOCOL)
             self.process.stdin.flush()
-            replies.put(pickle.load(self.process.stdout))
+            status, value = pickle.load(self.process.stdout)
+            replies.put((status, f"{value} {self._last_words()}" if status == "no java" else value))
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            last_words = ""
-            with suppress(OSError):
-                last_words = " ".join((self.home / "log").read_text("utf-8", "replace").split())[-300:]
-            replies.put(("died", last_words))
+            replies.put(("died", self._last_words()))
+
+    def _last_words(self) -> str:
+        try:
+            return " ".join((self.home / "log").read_text("utf-8", "replace").split())[-300:]
+        except OSError:
+            return ""
 
     def stop(self) -> None:
         self.process.kill()
@@ -151,7 +155,7 @@ def ask(
         raise UnreadableByWekaError(f"Weka cannot read the data: {value}")
     narrower = 'Raise the support (-M), or use `engine="native"`, which is faster and smaller.'
     problems = {
-        "no java": NO_JAVA,
+        "no java": f"{NO_JAVA}\nThe cause: {value}",
         "refused": f"Weka refused the job: {value}",
         "late": f"Weka was stopped at the `timeout={timeout}` seconds. {narrower}",
         "memory": f"Weka ran out of memory (heap: {worker.heap or 'a quarter of RAM'}). "

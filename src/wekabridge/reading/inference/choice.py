@@ -74,6 +74,8 @@ class _Reading:
 
 def infer(ways: Sequence[Cells], options: ReadOptions, tables: Tables = "never") -> tuple[Plan, Cells]:
     """The one reading that stands. Each way to take the source apart, and each header, puts up its best."""
+    if options.get("layout") == "weka":
+        raise InputError('`layout="weka"` reads a file whole, and not on a cluster. Pass `layout="table"`.')
     standing: list[_Reading] = []
     others: list[_Reading] = []
     for found in _readings(ways, options, tables):
