@@ -1,6 +1,7 @@
 """Driving Weka, checking it, and the native engine, on supermarket.arff."""
 
 import os
+import random
 import subprocess
 import sys
 import time
@@ -11,6 +12,7 @@ from benchmarks.harness import SCRATCH, Table, data, duration, ratio, timed
 from wekabridge.formats.arff.writing import arff_bytes
 from wekabridge.weka import instances, java_objects, server
 
+CHECK = [sys.executable, "-m", "wekabridge", "check"]
 MANY = "-N 100000 -C 0.7"
 BARE_SCRIPT = """
 import sys
@@ -25,12 +27,8 @@ jvm.stop()
 """
 
 
-def _whole_commands(path):
-    """Medians of interleaved runs, because a JVM's start varies."""
-    commands = [
-        [sys.executable, "-m", "wekabridge", "check", path],
-        [sys.executable, "-c", BARE_SCRIPT, path],
-    ]
+def _medians(*commands):
+    """Of interleaved runs, because a JVM's start varies."""
     times = [[], []]
     for _ in range(7):
         for own, command in zip(times, commands, strict=True):
@@ -38,6 +36,21 @@ def _whole_commands(path):
             subprocess.run(command, check=True, capture_output=True)
             own.append(time.perf_counter() - start)
     return [sorted(own)[3] for own in times]
+
+
+def _submissions(path, count=200):
+    """A folder of Explorer outputs, each with options of its own, and a third of them with filters of their own."""
+    folder, rng, original = SCRATCH / "submissions", random.Random(0), wb.read_arff(path)
+    folder.mkdir(exist_ok=True)
+    for number in range(count):
+        removed = ",".join(map(str, sorted(rng.sample(range(1, 18), 3))))
+        filters = [f"Remove -R {removed}", "ReplaceMissingValues"][: rng.randint(1, 2)] if number % 3 == 0 else []
+        table, algorithm = wb.apply_filters(original, *filters), rng.choice(["Apriori", "Apriori", "FPGrowth"])
+        options = f"-N {rng.randint(5, 30)} -M {rng.choice([0.1, 0.2, 0.3])} {rng.choice(['-C 0.8', '-C 0.9', '-T 1'])}"
+        text = wb.run_weka(table, options, algorithm=algorithm, engine="native").text
+        head = f"Scheme: weka.associations.{algorithm} {options}\nRelation: {table.relation}\nInstances: {len(table)}"
+        (folder / f"{number}.txt").write_text(f"{head}\n{text}")
+    return folder
 
 
 def _through_the_wrapper(associator):
@@ -78,13 +91,23 @@ def tables():
     table, text = wb.read_arff(path), path.read_text()
     (SCRATCH / "supermarket-10.arff").write_text(text + text.partition("@data")[2] * 9)
     rows = Table("Job", "wekabridge", "Beside", "Ratio", "Target")
-    ours, bare = _whole_commands(path)
+    ours, bare = _medians([*CHECK, path], [sys.executable, "-c", BARE_SCRIPT, path])
     rows.add(
         "The whole `check` command",
         duration(ours),
         f"{duration(bare)}, a bare wrapper script",
         ratio(ours / bare, 1.25, at_most=True),
         "at most 1.25x",
+    )
+    vote = data("weka/vote.arff")
+    # The command's status is 0 only if every submission agrees.
+    every, one = _medians([*CHECK, vote, "--rules", _submissions(vote), "-o", SCRATCH / "grades.xlsx"], [*CHECK, vote])
+    rows.add(
+        "Grading 200 submissions on vote.arff, a third with filters",
+        duration(every),
+        f"{duration(one)}, one `check` command",
+        ratio(every / one, 5, at_most=True),
+        "at most 5x",
     )
     for name, own, options, algorithm, target in (
         ("Apriori, defaults", table, "", "apriori", 100),

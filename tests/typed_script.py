@@ -36,6 +36,7 @@ table = wb.apply_filters(table, "Remove -R 1", class_column="class")
 run = wb.run_weka(table, "-N 5", algorithm="fpgrowth", engine="native")
 report = wb.check(table, run) or wb.check("shop.csv", rules, min_support=0.1)
 print(report.verdict(), report.explain(1), run.settings["thresholds"], wb.verify_arff("a.arff"), wb.to_instances(table))
+print(wb.check_all(table, "submissions"), report.runs[0].unchecked[0].reason)
 wb.close_weka()
 
 wb.write_arff(table, sys.stdout, sparse=True)

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
         scan_candidates,
     )
     from wekabridge.api.reports import write_report
-    from wekabridge.api.weka import apply_filters, check, run_weka, to_instances, verify_arff
+    from wekabridge.api.weka import apply_filters, check, check_all, run_weka, to_instances, verify_arff
     from wekabridge.errors import (
         AmbiguousError,
         InputError,
@@ -77,6 +77,7 @@ __all__ = [
     "apply_filters",
     "apriori_steps",
     "check",
+    "check_all",
     "close_weka",
     "convert",
     "count_itemsets",
@@ -126,7 +127,7 @@ _HOMES = {
     "write_table write_transactions",
     "api.coercion": "emoji_transactions to_dataset to_transactions",
     "api.mining": "apriori_steps count_itemsets mine_itemsets mine_rules scan_candidates",
-    "api.weka": "apply_filters check run_weka to_instances verify_arff",
+    "api.weka": "apply_filters check check_all run_weka to_instances verify_arff",
     "api.analysis": "describe fit_mixture most_similar resilient_itemsets similar_pairs",
     "api.reports": "write_report",
     "analysis.similarity": "jaccard",

@@ -1,3 +1,9 @@
+import io
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
 import pytest
 from mlxtend.frequent_patterns import apriori, association_rules
 
@@ -54,3 +60,85 @@ def test_arules_items_with_commas(saved):
 def test_a_table_with_nothing_to_verify_never_passes(saved, text):
     with pytest.raises(wb.InputError, match="nothing could be verified"):
         wb.check([[1, 2]], saved(text))
+
+
+@pytest.fixture(scope="module")
+def theirs():
+    return mlxtend_rules(Path(__file__).parents[2] / "arff/shop.csv", 0.1, 0.6)
+
+
+def test_blank_numbers_give_no_verdict(cli, saved, theirs):
+    blank = theirs[["antecedents", "consequents"]].assign(support=np.nan, confidence=None)
+    assert cli("check", "arff/shop.csv", "--rules", saved(blank.to_csv()))[0] == 2
+
+
+def test_short_names_are_compared_and_other_columns_are_unchecked(theirs):
+    short = theirs[["antecedents", "consequents", "support", "confidence"]].set_axis(
+        ["lhs", "rhs", "supp", "conf"], axis=1
+    )
+    report = wb.check("arff/shop.csv", short.assign(score=3.5, remark="good"))
+    assert (report.ok, report.equal, [each.field for each in report.unchecked]) == (True, 2 * len(short), ["score"])
+    assert not wb.check("arff/shop.csv", short.assign(conf=0.01)).ok
+
+
+FORMS = {
+    "frame": lambda frame: frame,
+    "float32": lambda frame: frame.astype(dict.fromkeys(frame.columns[2:], "float32")),
+    "float32 as text": lambda frame: io.StringIO(FORMS["float32"](frame).to_csv()),
+    "three digits": lambda frame: io.StringIO(frame.to_csv(float_format="%.3g")),
+    "json": lambda frame: io.StringIO(frame.to_json(orient="records")),
+    "json by column": lambda frame: io.StringIO(frame.to_json()),
+    "objects": lambda frame: frame.astype(object),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_correct_tables_agree_in_any_precision_and_no_altered_number_passes(theirs, form):
+    honest = wb.check("arff/shop.csv", FORMS[form](theirs))
+    assert (honest.ok, [each.field for each in honest.unchecked]) == (True, ["representativity"]), honest
+    for name in theirs.columns[2:].drop("representativity"):
+        altered = theirs.copy()
+        altered.loc[3, name] = altered.loc[3, name] * 1.02 + 0.002
+        assert [each.rule for each in wb.check("arff/shop.csv", FORMS[form](altered)).findings] == [4], name
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".json"])
+def test_every_number_of_a_saved_run_is_compared_or_listed(tmp_path, suffix):
+    wb.write_results(wb.run_weka("arff/shop.arff", "-N 4", engine="native"), path := tmp_path / f"run{suffix}")
+    assert [each.field for each in wb.check("arff/shop.arff", path).unchecked] == ["distinct_items"]
+    frame = pd.read_csv(path) if suffix == ".csv" else pd.DataFrame(json.loads(path.read_text())["rules"])
+    for name in frame.select_dtypes("number").columns.drop("distinct_items"):
+        altered = frame.copy()
+        altered.loc[2, name] = 77
+        assert not wb.check("arff/shop.arff", altered).ok, name
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"rules" "support" "confidence"\n"1" "{m} => {b}" 0.5 0.8\n"2" "{b,c} => {j}" 0.25 0.5\n',
+        'rule,support,confidence\n{m} => {b},0.5,0.8\n"{b,c} => {j}",0.25,0.5\n',
+        "    lhs       rhs support confidence\n[1] {m}    => {b} 0.50    0.8\n[2] {b, c} => {j} 0.25    0.5\n",
+        "##     lhs    rhs support\n## [1] {m} => {b} 0.50\n## [2] {b,    \n##      c} => {j} 0.25\n"
+        "##     confidence\n## [1] 0.8\n## [2] 0.5\n",
+    ],
+    ids=["write", "rule", "inspect", "inspect, wrapped"],
+)
+def test_arules_as_it_writes_and_prints(saved, text):
+    report = wb.check("arff/eight_baskets.csv", saved(text, "rules.txt"))
+    assert (report.ok, report.equal, report.tool) == (True, 4, "arules"), report
+    assert not wb.check("arff/eight_baskets.csv", saved(text.replace("0.8", "0.9"), "rules.txt")).ok
+
+
+def test_arules_names_for_logical_and_yes_no_columns(saved):
+    people = saved("Adult,Sex\nTRUE,f\nTRUE,f\nFALSE,m\nTRUE,m\n", "people.csv")
+    assert wb.check(people, saved("rules,count\n{Sex=f} => {Adult},2\n")).ok
+    flags = saved("tea,jam\nyes,no\nyes,no\nno,yes\n", "flags.csv")
+    assert wb.check(flags, saved("rules,count\n{tea=yes} => {jam=no},2\n")).ok
+
+
+def test_mlxtends_column_positions_are_resolved():
+    baskets = wb.read_transactions("arff/shop.csv")
+    onehot = baskets.to_onehot().iloc[:, ::-1].assign(unsold=False).iloc[:, ::-1]
+    for data, frame in ((onehot, onehot), ("arff/shop.csv", baskets.to_onehot())):
+        assert wb.check(data, association_rules(apriori(frame, 0.1), min_threshold=0.6)).ok

@@ -7,6 +7,7 @@ import pytest
 
 import wekabridge as wb
 from tests.brute_force import letters
+from wekabridge.weka.pasted import parse_runs
 
 DATA, OPTIONS = "arff/shop.arff", "-N 8 -C 0.6"
 
@@ -77,7 +78,9 @@ def test_deleting_adding_swapping_or_altering_any_rule_is_caught(options, algori
         assert not passes(before + after)
         assert not passes([*before, true_but_unlisted, line, *after])
         assert not passes([*before, line, line, *after])
-        assert not after or not passes([*before, after[0], line, *after[1:]])
+        # Weka 3.6 orders rules of equal lift otherwise.
+        is_tie = "-T 1" in options and after and len({each.partition("lift:")[2][:6] for each in (line, after[0])}) == 1
+        assert not after or is_tie or not passes([*before, after[0], line, *after[1:]])
         for number in re.finditer(r"\d+(?=[ )\]])", line):
             assert not passes(
                 [
@@ -88,14 +91,16 @@ def test_deleting_adding_swapping_or_altering_any_rule_is_caught(options, algori
             )
 
 
-def test_without_options_the_report_says_so_and_the_text_still_gives_gaps_away(run):
+def test_without_options_the_report_says_so_and_the_text_still_gives_its_order_away(run):
     report = wb.check(DATA, run.text)
     assert (report.ok, report.complete, "Completeness was not checked" in report.verdict()) == (
         True,
         None,
         True,
     )
-    assert fields(wb.check(DATA, re.sub(r"\n *3\..*", "", run.text))) == {(4, "order")}
+    assert "partial" in wb.check(DATA, re.sub(r"\n *3\..*", "", run.text)).verdict()
+    swapped = run.text.replace(" 1. ", " 9. ").replace(" 8. ", " 1. ").replace("\n1. ", "\n9. ")
+    assert "order" in {field for _, field in fields(wb.check(DATA, swapped))}
 
 
 def test_a_scheme_line_gives_the_options(run):
@@ -128,7 +133,7 @@ def test_text_as_people_paste_it(run, mangle):
     [
         lambda text: text[:-25],
         lambda text: text.replace("==>", "=>", 1),
-        lambda text: re.sub(r" +<conf:.*", "", text, count=1),
+        lambda text: re.sub(r" \d+ +<conf:", " <conf:", text, count=1),
     ],
 )
 def test_an_unreadable_rule_never_passes(run, damage):
@@ -247,10 +252,10 @@ def test_real_outputs_verify(real_data, output, data, options, count):
 
 
 def test_every_real_output_parses(real_data):
-    from wekabridge.weka.pasted import parse_paste
-
     for path in (real_data / "weka-output").glob("*.txt"):
         text = path.read_text("utf-8")
-        paste = parse_paste(text)
-        assert (len(paste.rules), paste.unreadable) == (text.count("==>"), []), path.name
-    assert not wb.check(real_data / "weka/supermarket.arff", real_data / "weka-output/supermarket_header_only.txt").ok
+        runs = parse_runs(text)
+        assert sum(len(run.rules) for run in runs) == text.count("==>"), path.name
+        assert not any(run.unreadable or run.in_words for run in runs), path.name
+    head = wb.check(real_data / "weka/supermarket.arff", real_data / "weka-output/supermarket_header_only.txt")
+    assert (head.ok, head.equal, head.unchecked, "partial" in head.verdict()) == (True, 12, [], True)

@@ -5,6 +5,7 @@ It imports nothing from the package, and runs in a process of its own: python -m
 
 import json
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -56,7 +57,7 @@ def write_data(rng, path, most_labels):
 
 
 def random_filter(rng, table):
-    column, bins = rng.randint(1, table.numAttributes()), rng.choice([2, 2, 3, 5])
+    column, bins = rng.randint(1, max(table.numAttributes(), 1)), rng.choice([2, 2, 3, 5])
     return rng.choice([
         f"{ATTRIBUTE}Remove -R {column}", f"{ATTRIBUTE}Remove -R 1", f"{ATTRIBUTE}Remove -V -R 2-last",
         f"{ATTRIBUTE}Discretize -B {bins} -R {column}", f"{ATTRIBUTE}Discretize -F -B {bins} -precision 2",
@@ -124,6 +125,9 @@ def case(seed, folder, java):
     table.setClassIndex(-1)
     scheme = f"{miner.getClass().getName()} {utilities.joinOptions(miner.getOptions())}"
     miner.buildAssociations(java("weka.core.Instances")(table))
+    has_strings = not is_filtered and table.checkForStringAttributes()
+    if has_strings or re.search(r"(?m)^@attribute .* (numeric|string)$", miner.toString()):
+        raise java("java.lang.Exception")("Weka does not notice that the class of its class rules is not nominal")
     text = f"{miner.toString()}\n=== Evaluation ===\n\nElapsed time: 0.012s\n"
     if style == "explorer":
         listed = "".join(f"{'':14}{name}\n" for name in names)

@@ -1,48 +1,48 @@
-"""Routing a check by what the claim is, and getting data into the form that Weka takes."""
+"""Routing a check by what the claim is."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, cast
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from wekabridge.api.coercion import is_live, recorded, source_of
-from wekabridge.api.weka_tables import WekaTable, prepare_run, table_for_weka
+from wekabridge.api.coercion import is_live, source_of
+from wekabridge.api.preparation import Workbench
+from wekabridge.api.text_claims import TextChecker, nothing_to_check
+from wekabridge.api.weka_tables import WekaTable, prepare_run, recorded_check, reopened, table_for_weka
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import InputError
 from wekabridge.formats import parquet, workbook
 from wekabridge.formats.arff.writing import arff_bytes
 from wekabridge.formats.decoding import decoded_text
+from wekabridge.formats.handed_in import document_text
 from wekabridge.formats.results import spmf_output
-from wekabridge.formats.sources import is_source, suffix_of
-from wekabridge.model.dataset import Dataset, without_rows
-from wekabridge.model.inputs import Data
+from wekabridge.formats.sources import is_source, name_of, suffix_of
+from wekabridge.model.dataset import without_rows
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.rules import Rules
-from wekabridge.model.settings import Provenance
 from wekabridge.model.transactions import Transactions
 from wekabridge.reading.files import open_content
 from wekabridge.reading.route import data_name
-from wekabridge.verify import weka_check
-from wekabridge.verify.claims import Claim, claim_of_rules
-from wekabridge.verify.findings import CheckReport
-from wekabridge.verify.weka_check import Expectation
+from wekabridge.verify.arules_text import inspect_frame, is_inspect_text
+from wekabridge.verify.findings import CheckReport, combined
+from wekabridge.verify.paste_check import Preparation, check_paste
+from wekabridge.verify.weka_check import Expectation, check_run, with_filter_remarks
 from wekabridge.weka import runs
-from wekabridge.weka.algorithms import FILTERED, class_name, parse_options
-from wekabridge.weka.filters import filter_of, require_harmless
-from wekabridge.weka.options import Options
-from wekabridge.weka.pasted import Paste, last_model, parse_paste
+from wekabridge.weka.algorithms import parse_options
+from wekabridge.weka.pasted import Paste
 from wekabridge.weka.views import label_vocabulary
 from wekabridge.writing.arff_baskets import dataset_of_baskets
 
 if TYPE_CHECKING:
     from wekabridge.reading.saved_tables import SavedTable
 
-_MINING_ARGUMENTS = ("min_", "max_", "in_", "not_in_")
 _RULE_TABLE = re.compile(
-    rb'\s*[\[{]\s*[{"\]]|(?:[^\n]*\n){0,5}?[^\n]*(?:antecedent|\blhs\b|^"?rules"?[,;\t]|[,;\t]"?rules"?[,;\t])',
+    rb'\s*[\[{]\s*[{"\]]|(?:[^\n]*\n){0,5}?[^\n]*'
+    rb'(?:antecedent|\blhs\b|^"?rules?"?[,;\t]|[,;\t]"?rules?"?[,;\t]|"rules?" ")',
     re.I,
 )
 
@@ -57,18 +57,36 @@ class Checker:
     client: Any
     partitions: int | None
     reading: dict[str, Any]
-    provenance: Provenance = field(default_factory=Provenance)  # of the data, once it is read
+    thresholds: dict[str, Any]  # that a table of rules was mined with
+    explains: bool = True
+
+    @cached_property
+    def workbench(self) -> Workbench:
+        return Workbench(self.data, self.reading, self.job)
+
+    @cached_property
+    def _texts(self) -> TextChecker:
+        return TextChecker(self.workbench, self.options, self.algorithm, self.explains)
+
+    def _check_table(self, rules: Any, like: Itemsets | Rules | None) -> CheckReport:
+        from wekabridge.api.table_claims import TableChecker
+
+        if self.options is not None:
+            raise InputError("`options=` are Weka's. For a table of rules give its thresholds, such as `min_support=`.")
+        data = self.data if self.client else self.workbench.data
+        return TableChecker(data, self.reading, self.thresholds, self.client, self.partitions).check(rules, like)
 
     def check(self, claim: Any) -> CheckReport:
-        report = self._routed(_loaded(claim))
-        provenance = self.provenance.mined({"checked": report.tool, "under": report.scope or None})
-        missing = None if report.missing is None else recorded(report.missing, provenance)
-        return replace(report, rules=recorded(report.rules, provenance), missing=missing)
-
-    def _table(self, settings: Options | None) -> WekaTable:
-        table = table_for_weka(self.data, self.reading, settings)
-        self.provenance = table.provenance
-        return table
+        if not isinstance(claim, list | tuple):
+            report = self._routed(_loaded(claim))
+        else:
+            named = [(name_of(each) if is_source(each) else "", self._routed(_loaded(each))) for each in claim]
+            parts = [replace(run, place=f"{name} {run.place}".strip()) for name, each in named for run in each.runs]
+            report = combined(parts) if parts else nothing_to_check()
+        if not report.equal and not report.findings:
+            why = "".join(f" {each.reason[0].upper()}{each.reason[1:]}." for each in report.unchecked[:1])
+            raise InputError(f"there is no rule or figure that could be compared, so nothing could be verified.{why}")
+        return report
 
     def _routed(self, claim: Any) -> CheckReport:
         if isinstance(claim, Rules):
@@ -77,19 +95,19 @@ class Checker:
             return self._check_table(claim, None)
         if hasattr(claim, "frame"):
             return self._check_table(claim.frame, _items_of_own_table(claim))
-        if stray := [name for name in self.reading if name.startswith(_MINING_ARGUMENTS)]:
-            raise InputError(f"`{stray[0]}=` goes with a table of rules. Weka's thresholds go in `options=`.")
+        for name in self.thresholds:
+            raise InputError(f"`{name}=` goes with a table of rules. Weka's thresholds go in `options=`.")
         if self.client is not None:
             return self._check_on_cluster(claim)
         if claim is None:
             return self._run_and_check()
         if isinstance(claim, str):
-            return self._check_text(claim)
+            return self._texts.check(claim)
         if isinstance(claim, runs.WekaRun):
-            read = claim.rules.provenance
-            if not self.reading and data_name(self.data) == read.data and not isinstance(self.data, Transactions):
-                self.reading = {name: read.reading[name] for name in read.stated}
-            return self._check_run(claim, self._table(claim.parsed_options).data)
+            read, reading = claim.rules.provenance, self.reading
+            if not reading and data_name(self.data) == read.data and not isinstance(self.data, Transactions):
+                reading = {name: read.reading[name] for name in read.stated}
+            return self._check_run(claim, table_for_weka(self._data(), reading, claim.parsed_options))
         if is_live(claim):
             return self._check_live(claim)
         raise InputError(
@@ -97,85 +115,45 @@ class Checker:
             f"{type(claim).__name__}."
         )
 
-    def _settings(self) -> Options:
-        return parse_options(self.options or "", self.algorithm)
+    def _data(self) -> Any:
+        return reopened(self.workbench.data)
 
     def _run_and_check(self) -> CheckReport:
-        table, settings = prepare_run(self.data, self.reading, self._settings(), self.presence_only)
-        self.provenance, expectation = table.provenance, Expectation(table.data, settings)
-        meanwhile = None if settings.filter else lambda: expectation.notes
-        run = runs.run_in_java(table.data, settings, table.text, meanwhile=meanwhile, **self.job)
-        return self._check_run(run, table.data, expectation)
+        options = parse_options(self.options or "", self.algorithm)
+        table, options = prepare_run(self._data(), self.reading, options, self.presence_only)
+        expectation = Expectation(table.data, options)
+        meanwhile = None if options.filter else lambda: expectation.notes
+        run = runs.run_in_java(table.data, options, table.text, meanwhile=meanwhile, **self.job)
+        return self._check_run(run, table, expectation)
 
-    def _check_run(self, run: runs.WekaRun, data: Dataset, expectation: Expectation | None = None) -> CheckReport:
-        if run.filtered is None or run.parsed_options.filter is None:
-            return weka_check.check_run(run, expectation or Expectation(data, run.parsed_options))
-        filtered = run.filtered
+    def _check_run(self, run: runs.WekaRun, table: WekaTable, expectation: Expectation | None = None) -> CheckReport:
+        options, filtered = run.parsed_options, run.filtered
+        if filtered is None or options.filter is None:
+            return recorded_check(check_run(run, expectation or Expectation(table.data, options)), table.provenance)
         if expectation is None and run.engine == "java":  # the data may not be what the run was given
-            filtered = runs.filtered_in_java(data, run.parsed_options, **self.job)
-        report = weka_check.check_run(run, Expectation(filtered, run.parsed_options))
-        return weka_check.with_filter_remarks(report, data, run.parsed_options.filter)
+            filtered = runs.filtered_in_java(table.data, options, **self.job)
+        report = with_filter_remarks(check_run(run, Expectation(filtered, options)), table.data, options.filter)
+        return recorded_check(report, table.provenance)
 
     def _check_live(self, associator: Any) -> CheckReport:
         from wekabridge.weka.java_objects import copy_run, read_instances
 
-        settings = parse_options(associator.options, associator.classname)
-        table = self._table(settings).data
-        instances = self.data.jobject if is_live(self.data) else read_instances(arff_bytes(table))
+        options = parse_options(associator.options, associator.classname)
+        table = table_for_weka(self._data(), self.reading, options)
+        instances = self.data.jobject if is_live(self.data) else read_instances(arff_bytes(table.data))
         try:
             plain = copy_run(associator.jobject, instances)
         except Exception as error:
             raise InputError(
                 f"the associator must first be built on this data, with build_associations ({error})."
             ) from None
-        return self._check_run(replace(runs.run_from_copy(plain, table, settings), engine="live"), table)
-
-    def _paste_and_settings(self, text: str) -> tuple[Paste, Options | None]:
-        paste, settings = parse_paste(text), None
-        if self.options is not None:
-            settings = parse_options(self.options, self.algorithm or paste.algorithm or (paste.scheme or [None])[0])
-        elif paste.scheme is not None:
-            settings = parse_options(paste.scheme[1], paste.scheme[0])
-        if settings is not None and settings.verbose:
-            paste = parse_paste(last_model(text))
-        if settings is not None and paste.filter is not None and settings.filter is None:
-            words = ["-F", paste.filter, "-W", class_name(settings), "--", *settings.words]
-            settings = parse_options(words, FILTERED)
-        return paste, settings if paste.models == 1 else None
-
-    def _check_text(self, text: str) -> CheckReport:
-        paste, settings = self._paste_and_settings(text)
-        table = self._table(settings)
-        if settings is None or settings.filter is None or "-weka.filters." in table.data.relation:
-            return weka_check.check_paste(paste, Expectation(table.data, settings, table.declared))
-        require_harmless(filter_of(settings.filter))
-        filtered = runs.filtered_in_java(table.data, settings, **self.job)
-        report = weka_check.check_paste(paste, Expectation(filtered, settings, table.declared))
-        return weka_check.with_filter_remarks(report, table.data, settings.filter)
-
-    def _check_table(self, rules: Any, like: Itemsets | Rules | None) -> CheckReport:
-        from wekabridge.api.mining import mine_rules
-        from wekabridge.verify.table_check import check_rules, claim_of_frame
-
-        if self.options is not None:
-            raise InputError("`options=` are Weka's. For a table of rules give its thresholds, such as `min_support=`.")
-        thresholds = {name: self.reading.pop(name) for name in list(self.reading) if name.startswith(_MINING_ARGUMENTS)}
-        reading = {"like": like} | self.reading
-        with source_of(self.data, self.client, self.partitions, reading) as source:
-            self.provenance = source.provenance
-            claim = _claim_of_own_rules(rules) if isinstance(rules, Rules) else claim_of_frame(rules, source.vocabulary)
-            if claim.tool == "arules" and thresholds:  # its defaults
-                thresholds = {"max_consequent_size": 1, "max_size": 10} | thresholds
-            settings = ", ".join(f"{name} {value}" for name, value in thresholds.items())
-            return check_rules(
-                claim, source, (lambda: mine_rules(cast(Data, source), **thresholds)) if thresholds else None, settings
-            )
+        return self._check_run(replace(runs.run_from_copy(plain, table.data, options), engine="live"), table)
 
     def _check_on_cluster(self, claim: Any) -> CheckReport:
         if claim is None or is_live(claim):
             raise InputError("Weka needs all the data in one JVM. On a cluster, give its output with `rules=`.")
-        paste, settings = self._paste_and_settings(claim) if isinstance(claim, str) else (None, claim.parsed_options)
-        if settings is not None and settings.filter is not None:
+        pastes = self._texts.pastes(claim) if isinstance(claim, str) else [(Paste(0), claim.parsed_options)]
+        if any(paste.filter or getattr(options, "filter", None) for paste, options in pastes):
             raise InputError("Weka's filters do not run on a cluster. Check against the filtered data instead.")
         # Weka takes every label of an ARFF file for an item.
         reading = dict(self.reading)
@@ -183,44 +161,46 @@ class Checker:
             reading = {"layout": "table", "id": ()} | reading
         with source_of(self.data, self.client, self.partitions, reading) as source:
             cluster: Any = source
-            self.provenance = source.provenance
             if cluster.header is None:
                 empty = Transactions(Ragged.from_lists([]), source.vocabulary)
                 head = dataset_of_baskets(empty, sparse=False, presence=("f", "t"))
             else:
-                relation, attributes = cluster.header
-                head = without_rows(relation, attributes)
-            rows = cluster.in_terms_of(label_vocabulary(head.attributes))
-            expectation = Expectation(head, settings, cluster.header is not None or paste is None, rows)
-            return (
-                weka_check.check_run(claim, expectation)
-                if paste is None
-                else weka_check.check_paste(paste, expectation)
-            )
-
-
-def _claim_of_own_rules(rules: Rules) -> Claim:
-    if not len(rules):
-        raise InputError("the table holds no rule, so nothing could be verified.")
-    return claim_of_rules(
-        rules, "SPMF" if not rules.n else "Weka" if "reported_confidence" in rules.annotations else "wekabridge"
-    )
+                head = without_rows(*cluster.header)
+            rows, reports = cluster.in_terms_of(label_vocabulary(head.attributes)), []
+            for paste, options in pastes:
+                prepared = Preparation(head, head, cluster.header is not None, provenance=source.provenance)
+                expectation = Expectation(head, options, prepared.is_declared or not isinstance(claim, str), rows)
+                if not isinstance(claim, str):
+                    return recorded_check(check_run(claim, expectation), source.provenance)
+                reports.append(
+                    self._texts.explained(check_paste(paste, prepared, expectation)[0], prepared, expectation)
+                )
+            return combined(reports)
 
 
 def _loaded(claim: Any) -> Any:
     """A file becomes a table of rules, SPMF's rules, or text."""
     looks_pasted = isinstance(claim, str) and (not claim or "\n" in claim or "==>" in claim or claim.endswith("found!"))
     if not is_source(claim) or (looks_pasted and not os.path.exists(claim[:1000])):
+        if isinstance(claim, str):
+            return _text_or_table(claim)
         return claim.to_pandas() if hasattr(claim, "schema") and hasattr(claim, "to_pandas") else claim
     with open_content(claim, {}) as content:
+        if (text := document_text(content)) is not None:
+            return _text_or_table(text)
         is_text = not parquet.recognises(content) and not workbook.recognises(content)
         if is_text and spmf_output.recognises(content):
             return spmf_output.read(content)
-        if is_text and not _RULE_TABLE.match(content.head.data[:4000]):
-            return decoded_text(content.blocks())
+        start = content.head.data[:4000] if is_text else b""
+        if is_text and (not _RULE_TABLE.match(start) or re.search(rb"conf:\(|Scheme:|\[1\] +\{", start)):
+            return _text_or_table(decoded_text(content.blocks()))
         from wekabridge.reading.saved_tables import saved_table
 
         return saved_table(content)
+
+
+def _text_or_table(text: str) -> Any:
+    return inspect_frame(text) if "==>" not in text and is_inspect_text(text) else text
 
 
 def _items_of_own_table(table: SavedTable) -> Itemsets | Rules | None:

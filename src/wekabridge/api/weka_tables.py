@@ -26,6 +26,7 @@ from wekabridge.reading.likeness import alike, provenance_of
 from wekabridge.reading.memory import is_tabular
 from wekabridge.reading.options import ReadOptions, checked, names_a_table
 from wekabridge.reading.route import data_name, finished, is_folder_of_documents, read, read_content
+from wekabridge.verify.findings import CheckReport
 from wekabridge.weka import runs
 from wekabridge.weka.algorithms import miner_for
 from wekabridge.weka.filters import filter_of, members
@@ -124,3 +125,9 @@ def recorded_run(run: runs.WekaRun, table: WekaTable) -> runs.WekaRun:
     if table.baskets is not None:  # their items are no attributes, although Weka was given them as such
         rules = replace(rules, vocabulary=replace(rules.vocabulary, attributes=table.baskets.attributes))
     return replace(run, rules=recorded(rules, table.provenance.mined(thresholds)))
+
+
+def recorded_check(report: CheckReport, of_data: Provenance) -> CheckReport:
+    provenance = of_data.mined({"checked": report.tool, "under": report.scope or None})
+    missing = None if report.missing is None else recorded(report.missing, provenance)
+    return replace(report, rules=recorded(report.rules, provenance), missing=missing)

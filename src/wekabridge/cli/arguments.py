@@ -170,7 +170,11 @@ def _add_weka(parser: _Parser) -> None:
 
 def _check(parser: _Parser) -> None:
     parser.add_argument(
-        "--rules", metavar="FILE", help="check this instead of running Weka: its output, or a rule table"
+        "--rules",
+        action="append",
+        metavar="FILE",
+        help="check this instead of running Weka: its output, a document that holds it, "
+        "a rule table, or a folder of such files; may be repeated",
     )
     parser.add_argument("--explain", type=int, metavar="N", help="work rule N out, formula by formula")
     _add_weka(parser)
@@ -284,7 +288,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     parser = _Parser(
         prog="wekabridge",
         description="Association rules that you can trust.",
-        epilog="Exit status: 0 done or agreed, 1 a check found a discrepancy, 2 bad input or usage.",
+        epilog="Exit status: 0 done or agreed, 1 a check found a discrepancy, 2 bad input or no verdict.",
     )
     parser.add_argument("--version", action="version", version=f"wekabridge {wekabridge.__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")

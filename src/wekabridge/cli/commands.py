@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from wekabridge.api.selection import Selection
 
 DISCREPANCY = 1
+STATUS = {"agreed": 0, "disagreed": DISCREPANCY, "unchecked": 2}
 _WEKA = ("options", "algorithm", "presence_only", "heap", "timeout")
 
 
@@ -38,8 +39,9 @@ def _reading(given: Namespace) -> dict[str, Any]:
 
 
 def _data(given: Namespace) -> Any:
-    for name in ("data", "rules", "recount", "categories", "like"):
-        require_different(getattr(given, name, None), getattr(given, "output", None))
+    sources = [getattr(given, name, None) for name in ("data", "recount", "categories", "like")]
+    for source in (*sources, *(getattr(given, "rules", None) or ())):
+        require_different(source, getattr(given, "output", None))
     return sys.stdin.buffer if given.data == "-" else given.data
 
 
@@ -87,10 +89,12 @@ def _title(given: Namespace, what: str) -> str:
 
 
 def check(given: Namespace) -> int:
-    claim = sys.stdin.buffer if given.rules == "-" else given.rules and _as_path(given.rules)
+    claims = [sys.stdin.buffer if name == "-" else _as_path(name) for name in given.rules or ()]
     data, reading = _filtered_data(given)
     arguments = _picked(given, *_WEKA) | _cluster(given) | _rule_limits(given) | reading
-    report = wb.check(data, claim, **arguments)
+    if any(isinstance(claim, Path) and claim.is_dir() for claim in claims):
+        return _grade(given, data, claims, arguments)
+    report = wb.check(data, claims[0] if len(claims) == 1 else claims or None, **arguments)
     if _is_html(given):
         wb.write_report(report, given.output, title=_title(given, "Check of"))
     if given.explain is not None:
@@ -99,17 +103,21 @@ def check(given: Namespace) -> int:
         print(as_flags(report.to_text(0)))
     elif given.output is None and given.format == "table":
         print(as_flags(report.to_text(None if given.all else 10)))
-    elif output.wants_markup(given):
-        output.emit_frame(given, report.to_pandas().reset_index())
-        say(as_flags(report.to_text(0)))
     else:
-        from wekabridge.formats.results.tables import result_table
-        from wekabridge.verify.findings import compared_columns
-
-        columns = {"rule": report.numbers, "ok": report.agrees} | compared_columns(report)
-        output.emit_table(given, lambda: result_table(report.rules, further=columns), str)
+        output.emit_check(given, report)
         say(as_flags(report.to_text(0)))
-    return 0 if report.ok else DISCREPANCY
+    return STATUS[report.outcome]
+
+
+def _grade(given: Namespace, data: Any, claims: list[Any], arguments: dict[str, Any]) -> int:
+    del arguments["presence_only"]
+    if given.explain is not None or _is_html(given) or "client" in arguments:
+        raise InputError("a folder gives one row for each file. For `explain=`, a page or a cluster, name one file.")
+    grades = wb.check_all(data, claims, **arguments)
+    output.emit_frame(given, grades)
+    counts = {verdict: int((grades["verdict"] == verdict).sum()) for verdict in STATUS}
+    say(", ".join(f"{count:,} {verdict}" for verdict, count in counts.items()))
+    return next(STATUS[verdict] for verdict in ("disagreed", "unchecked", "agreed") if counts[verdict])
 
 
 def _as_path(name: str) -> Any:

@@ -16,6 +16,7 @@ from wekabridge.reading.options import MARKS
 
 if TYPE_CHECKING:
     from wekabridge.model.previewed import Previewed
+    from wekabridge.verify.findings import CheckReport
 
 TERMINAL_ROWS = 30
 _MARK_NAMES = {mark: name for name, mark in reversed(MARKS.items())}
@@ -135,3 +136,17 @@ def emit_frame(given: Namespace, frame: Any) -> None:
         return
     first = frame.iloc[: shown_rows(given) if given.format == "table" else None]
     emit_table(given, lambda: frame_table(frame), lambda: text_table(frame_columns(first), len(frame) - len(first)))
+
+
+def emit_check(given: Namespace, report: CheckReport) -> None:
+    """A row for each rule. In JSON the verdict, the findings and the unchecked numbers come first."""
+    from wekabridge.formats.targets import writing
+    from wekabridge.verify.records import check_json, check_table
+
+    if wants_markup(given):
+        emit_frame(given, report.to_pandas().reset_index())
+    elif _ends_in(given, ".json") or (given.output is None and given.format == "json"):
+        with writing(given.output or sys.stdout) as stream:
+            stream.writelines(check_json(report))
+    else:
+        emit_table(given, lambda: check_table(report), str)

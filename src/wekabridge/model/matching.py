@@ -12,6 +12,10 @@ from wekabridge.runtime.kernels import Array
 MOST_ITEMS_SEARCHED_FOR_A_HINT = 2_000
 
 
+class OtherReadingError(InputError):
+    """The data was read so that it could not have some item."""
+
+
 def matched(own: Vocabulary, used: Array, other: Vocabulary, *, needs_columns: bool = True) -> tuple[Array, str]:
     """The id in `other` of each item, or -1; and a note on the `used` ones that it lacks.
 
@@ -21,7 +25,7 @@ def matched(own: Vocabulary, used: Array, other: Vocabulary, *, needs_columns: b
     lacking = np.flatnonzero(used & (ids < 0)).tolist()
     for item in lacking:
         if problem := _why_unreadable(own, item, other, needs_columns):
-            raise InputError(problem)
+            raise OtherReadingError(problem)
     if not lacking:
         return ids, ""
     names = [own.names[item] for item in lacking]

@@ -144,6 +144,8 @@ def _of_json(text: bytes) -> SavedTable:
     except (ValueError, RecursionError) as error:
         raise InputError(f"it is not whole JSON: {error}.") from None
     document = document if isinstance(document, dict) else {"rules": document}
+    if "version" not in document and document and all(isinstance(column, dict) for column in document.values()):
+        return SavedTable(pd.DataFrame(document, dtype=object).reset_index(drop=True))  # as pandas writes by default
     header, name = header_of(document), "itemsets" if "itemsets" in document else "rules"
     rows = document.get(name)
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):

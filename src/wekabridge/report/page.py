@@ -21,7 +21,7 @@ from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import set_texts
 from wekabridge.report import figures
 from wekabridge.runtime.kernels import Array
-from wekabridge.verify.findings import CheckReport
+from wekabridge.verify.findings import CheckReport, unchecked_lines
 from wekabridge.verify.wording import SHOWN_MEASURES, claimed_as
 
 MOST_TABLE_RULES = 50_000
@@ -75,7 +75,11 @@ def check_page(report: CheckReport, baskets: Transactions | None, title: str) ->
     extent = f"{report.tool}'s values are in blue, each beside the recount."
     extent += f" Only {len(shown):,} of the {len(report.rules):,} rules are shown." * (len(shown) < len(report.rules))
     verdict = f'<div class="card {"agreed" if report.ok else "disagreed"}"><b>{html.escape(report.verdict())}</b></div>'
-    remarks = verdict + _card("Findings", list(map(str, report.findings))) + _card("Notes", report.notes)
+    runs = [f"{run.place}: {run.verdict()}" for run in report.parts]
+    remarks = (
+        verdict + _card("Runs, of which the first is shown", runs) + _card("Findings", list(map(str, report.findings)))
+    )
+    remarks += _card("Not checked", unchecked_lines(report.unchecked)) + _card("Notes", report.notes)
     lead = f"{report.tool}{report.scope and f' ({report.scope})'}, recounted from the data"
     return _page(title, lead, remarks, report.rules[report.rules.counts > 0], baskets, columns, extent)
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,12 +18,15 @@ from wekabridge.model.rules import Rules, rules_from_sides
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.runtime.kernels import Array
 from wekabridge.verify.findings import Finding
+from wekabridge.verify.ledger import Ledger
 from wekabridge.verify.spellings import Items, Spellings
-from wekabridge.weka.apriori import Apriori
 from wekabridge.weka.options import METRICS
-from wekabridge.weka.pasted import Paste, PastedRule, Split
+from wekabridge.weka.pasted import ROWS, Paste
+from wekabridge.weka.pasted_rules import PastedRule, Split
 
 COUNT_FIELDS = ("antecedent_count", "consequent_count", "count")
+RULE_NUMBERS, ITEMSET_COUNTS, RULE_COUNT = "rule numbers", "itemset counts", "number of rules"
+NOT_A_MEASURE = "it is no measure that the counts of a rule give"
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,21 @@ class Claim:
     numbers: Array | None = None  # what the tool calls each rule, if not 1, 2, 3
     n: int | None = None
     findings: list[Finding] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    others: Mapping[str, tuple[Array | float, str | None]] = field(
+        default_factory=dict
+    )  # more numbers, with any excuse
+
+    def ledger(self) -> Ledger:
+        """With every number that it has."""
+        ledger = Ledger()
+        if self.n is not None:
+            ledger.enter(ROWS, self.n)
+        for name, values in self.values.items():
+            ledger.enter(name, values)
+        for name, (claimed, reason) in self.others.items():
+            ledger.enter(name, claimed, reason)
+        return ledger
 
     def in_terms_of(self, vocabulary: Vocabulary) -> Claim:
         """Items that the vocabulary lacks get ids after its own."""
@@ -53,60 +73,114 @@ def claim_of_rules(rules: Rules, tool: str, *, consequent_counts_known: bool = T
     if not rules.n:  # the other counts were not given
         values = {"count": rules.counts}
     values |= {name.removeprefix(REPORTED): own for name, own in rules.annotations.items() if name.startswith(REPORTED)}
-    return Claim(rules, values, tool, n=(rules.n or None) if len(rules) else None)
+    others = {name: (own, NOT_A_MEASURE) for name, own in rules.annotations.items() if not name.startswith(REPORTED)}
+    return Claim(rules, values, tool, n=(rules.n or None) if len(rules) else None, others=others)
 
 
-def claim_of_paste(paste: Paste, vocabulary: Vocabulary, *, exact_header: bool) -> Claim:
-    spellings = Spellings.of_weka(vocabulary, exact_header=exact_header)
+class Reading(NamedTuple):
+    split: Split
+    antecedent: Items
+    consequent: Items
+
+
+def claim_of_paste(paste: Paste, spellings: Spellings, count: Callable[[Items], int]) -> Claim:
+    """`count` counts a set of items, which tells apart labels that differ only in their spaces."""
+    why = "looks like a rule but cannot be read; paste it whole"
     findings = [
-        Finding(
-            None,
-            "text",
-            excerpt(text, 100),
-            None,
-            f"line {line} looks like a rule but cannot be read; paste it whole",
-        )
-        for line, text in paste.unreadable
+        Finding(None, "text", excerpt(text, 100), None, f"line {line} {why}") for line, text in paste.unreadable
     ]
-    numbers = np.array(
-        [at + 1 if rule.number is None else rule.number for at, rule in enumerate(paste.rules)], np.int64
-    )
-    chosen: list[tuple[Split, Items, Items]] = []
-    for number, rule in zip(numbers.tolist(), paste.rules, strict=True):
-        readings = _readings(rule, spellings, in_column_order=paste.algorithm == Apriori.NAME)
+    numbers = [at + 1 if rule.number is None else rule.number for at, rule in enumerate(paste.rules)]
+    chosen: list[Reading] = []
+    for number, rule in zip(numbers, paste.rules, strict=True):
+        readings = _fitting(rule, spellings, count, chosen)
         if len(readings) > 1:
             cause = "the names in the data allow more than one reading of this rule; check a run instead of its text"
             findings.append(Finding(number, "items", f"{len(readings)} readings", None, cause))
-        split = rule.splits[0]
-        guess = partial(spellings.guess, separator=rule.separator)
-        chosen.append(readings[0] if readings else (split, guess(split.antecedent), guess(split.consequent)))
-    sides = Ragged.from_lists([each[1] for each in chosen]), Ragged.from_lists([each[2] for each in chosen])
+        split, guess = rule.splits[0], partial(spellings.guess, separator=rule.separators[0])
+        chosen.append(readings[0] if readings else Reading(split, guess(split.antecedent), guess(split.consequent)))
     values = {
-        "antecedent_count": np.array([each[0].antecedent_count for each in chosen], np.int64),
-        "count": np.array([each[0].count for each in chosen], np.int64),
+        "antecedent_count": np.array([each.split.antecedent_count for each in chosen], np.int64),
+        "count": np.array([each.split.count for each in chosen], np.int64),
     }
-    for name in (*METRICS, "excess"):
+    for name in (*METRICS, "excess", "acc"):
         if any(name in rule.metrics for rule in paste.rules):
             values[name] = np.array([rule.metrics.get(name, np.nan) for rule in paste.rules])
-    rules = rules_from_sides(*sides, n=1, vocabulary=spellings.extended_vocabulary())
-    rows = paste.header.get("rows") if paste.filter is None else None
-    return Claim(rules, values, "Weka", True, numbers, None if rows is None else int(rows), findings)
+    left, right = [each.antecedent for each in chosen], [each.consequent for each in chosen]
+    rules = rules_from_sides(
+        Ragged.from_lists(left), Ragged.from_lists(right), n=1, vocabulary=spellings.extended_vocabulary()
+    )
+    others = _other_numbers(paste)
+    if "acc" in values:
+        others["acc"] = values.pop("acc"), "PredictiveApriori estimates it from random rules"
+    return Claim(
+        rules, values, "Weka", True, np.array(numbers, np.int64), None, findings, _garbled(chosen, spellings), others
+    )
 
 
-def _readings(rule: PastedRule, spellings: Spellings, *, in_column_order: bool) -> list[tuple[Split, Items, Items]]:
-    readings = [
-        (split, antecedent, consequent)
+def _other_numbers(paste: Paste) -> dict[str, tuple[Array | float, str | None]]:
+    counts = [count for each in paste.itemsets for count in (each.count, each.class_count) if count is not None]
+    others: dict[str, tuple[Array | float, str | None]] = {name: (value, None) for name, value in paste.figures.items()}
+    others[RULE_NUMBERS] = np.array([rule.number for rule in paste.rules], float), None
+    others[ITEMSET_COUNTS] = np.array(counts, float), None
+    others[RULE_COUNT] = 0 if paste.says_none else np.nan, None
+    for lines, reason in ((paste.unreadable, "it cannot be read"), (paste.in_words, "it is not as Weka prints it")):
+        others |= {f"line {line}": (np.zeros(len(re.findall(r"\d+(?:\.\d+)?", text))), reason) for line, text in lines}
+    return others
+
+
+def _garbled(chosen: list[Reading], spellings: Spellings) -> list[str]:
+    sides = " ".join(f"{each.split.antecedent} {each.split.consequent}" for each in chosen) if spellings.garbled else ""
+    example = next((each for each in spellings.garbled if each in sides), None)
+    if example is None:
+        return []
+    meant = excerpt(spellings.garbled[example])
+    return [f"Some names were garbled, as by another encoding: {excerpt(example)} is taken for {meant}."]
+
+
+def _readings(rule: PastedRule, spellings: Spellings) -> list[Reading]:
+    found = {
+        Reading(split, antecedent, consequent): None
         for split in rule.splits
-        for antecedent in spellings.readings(split.antecedent, rule.separator)
-        for consequent in spellings.readings(split.consequent, rule.separator)
-    ]
-    if len(readings) < 2:
-        return readings
+        for separator in rule.separators
+        for antecedent in _after_prose(split.antecedent, separator, spellings)
+        for consequent in spellings.readings(split.consequent, separator)
+    }
     origins = spellings.vocabulary.origins or ()
     possible = [
-        (split, left, right)
-        for split, left, right in readings
-        if len({origins[item][0] for item in left + right}) == len(left + right)
-        and (not in_column_order or (sorted(left), sorted(right)) == (list(left), list(right)))
+        each
+        for each in (found if len(found) > 1 else ())
+        if len({origins[item][0] for item in each.antecedent + each.consequent})
+        == len(each.antecedent + each.consequent)
+        and (rule.is_bracketed or all(sorted(side) == list(side) for side in (each.antecedent, each.consequent)))
     ]
-    return possible or readings
+    return possible or list(found)
+
+
+def _after_prose(side: str, separator: str, spellings: Spellings) -> list[Items]:
+    """A quoted rule may follow other words on its line."""
+    starts = [0, *(found.end() for found in re.finditer(r"""[\s"'“(*]+""", side[: side.find("=")]))]
+    return next(filter(None, (spellings.readings(side[start:], separator) for start in starts[:100])), [])
+
+
+def _fitting(
+    rule: PastedRule, spellings: Spellings, count: Callable[[Items], int], taken: list[Reading]
+) -> list[Reading]:
+    """Its readings; but of those that are spelled alike item by item, the one whose numbers the text gives."""
+    readings = _readings(rule, spellings)
+    spelled = {tuple(spellings.plain(item) for item in each.antecedent + each.consequent) for each in readings}
+    if len(readings) < 2 or len(spelled) > 1:
+        return readings
+
+    def spelled_exactly(item: int) -> int:
+        name = "=".join((spellings.vocabulary.origins or ())[item])
+        return len(name) * bool(re.search(rf"{re.escape(name)}\W", rule.text))
+
+    def misfit(each: Reading) -> tuple[int, ...]:
+        is_whole_wrong = count(each.antecedent + each.consequent) != each.split.count
+        lift = each.split.count * count(()) / max(each.split.antecedent_count * count(each.consequent), 1)
+        is_lift_wrong = abs(lift - rule.metrics.get("lift", lift)) > 0.0051
+        is_antecedent_wrong = count(each.antecedent) != each.split.antecedent_count
+        exactness = sum(map(spelled_exactly, each.antecedent + each.consequent))
+        return is_whole_wrong, is_antecedent_wrong, is_lift_wrong, -exactness, each in taken
+
+    return [min(readings, key=misfit)]

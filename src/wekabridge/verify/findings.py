@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -19,11 +19,13 @@ from wekabridge.model.rules import Rules
 from wekabridge.model.settings import Settings
 from wekabridge.runtime.kernels import Array
 from wekabridge.verify import wording
+from wekabridge.verify.ledger import Ledger, Unchecked
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MOST_FINDINGS_OF_A_KIND = 1000
+Outcome = Literal["agreed", "disagreed", "unchecked"]
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,9 @@ class Finding:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CheckReport:
-    """`.ok` is true when there are no `.findings`. `.notes` explain what is right by the tool's own definition.
+    """`.ok` is true when something was compared and there are no `.findings`. `.unchecked` lists what was not.
+
+    `.notes` explain what is right by the tool's own definition. Of several `.runs`, `.rules` are those of the first.
 
     >>> import wekabridge as wb
     >>> baskets = [["a", "b"], ["a", "b"], ["c"]]
@@ -66,10 +70,31 @@ class CheckReport:
     scope: str  # what the list was checked for completeness under; empty if it was not
     complete: bool | None  # None when completeness was not checked
     missing: Rules | None = None  # the rules that the list lacks
+    equal: int = 0  # of the claim's numbers
+    different: int = 0
+    unchecked: list[Unchecked] = field(default_factory=list)
+    is_excerpt: bool = False
+    place: str = ""  # of a run among several: its file or line
+    parts: tuple[CheckReport, ...] = ()
+
+    def __dir__(self) -> list[str]:
+        return [name for name in super().__dir__() if name not in ("claimed", "numbers", "agrees", "parts")]
+
+    @property
+    def runs(self) -> list[CheckReport]:
+        """One report for each run in the claim."""
+        return list(self.parts or [self])
+
+    @property
+    def outcome(self) -> Outcome:
+        """Unchecked where nothing was compared, in the claim or in one of its runs."""
+        if self.findings or self.different:
+            return "disagreed"
+        return "agreed" if all(run.equal for run in self.runs) else "unchecked"
 
     @property
     def ok(self) -> bool:
-        return not self.findings
+        return self.outcome == "agreed"
 
     @property
     def settings(self) -> Settings:
@@ -91,6 +116,10 @@ class CheckReport:
         >>> report.to_pandas()["ok"].tolist()
         [True]
         """
+        if self.parts:
+            import pandas as pd
+
+            return pd.concat(run.to_pandas().assign(run=number) for number, run in enumerate(self.parts, 1))
         frame = self.rules.to_pandas().assign(**compared_columns(self), ok=self.agrees)
         return frame.set_axis(self.numbers).rename_axis("rule")
 
@@ -105,15 +134,25 @@ class CheckReport:
         --------
         >>> report = wb.check([["a", "b"], ["c"]], "1. a=t 1 ==> b=t 1    conf:(1)")
         >>> report.verdict()
-        "AGREED: every count and metric of Weka's 1 rule matches the data. Completeness was not checked."
+        "AGREED: Weka's 1 rule (3 numbers equal, 0 different, 1 unchecked). It is an excerpt, ..."
         """
-        rules = plural(len(self.rules), "rule")
-        if self.findings:
-            return f"DISAGREED: {plural(len(self.findings), 'finding')} in {self.tool}'s {rules}."
-        if not len(self.rules):
-            return f"{self.tool} found no rule, so there was nothing to check."
+        rules = plural(sum(len(run.rules) for run in self.runs), "rule")
+        what = f"{rules} of {len(self.parts)} runs" if self.parts else f"{self.tool}'s {rules}"
+        unchecked = sum(each.count for each in self.unchecked)
+        tally = f"({plural(self.equal, 'number')} equal, {self.different:,} different, {unchecked:,} unchecked)"
+        if self.outcome == "disagreed":
+            return f"DISAGREED: {plural(len(self.findings), 'finding')} in {what} {tally}."
+        if self.outcome == "unchecked":
+            run = next(run for run in self.runs if not run.equal)
+            where, why = (
+                f" in the run at {run.place}" * bool(self.parts),
+                "".join(f": {each.reason}" for each in run.unchecked[:1]),
+            )
+            return f"NO VERDICT: nothing could be compared{where} {tally}{why}."
+        if self.complete and not self.parts and not len(self.rules):
+            return f"AGREED: with these settings there is no rule, so there was nothing to check but that {tally}."
         scope = "The list is complete for these settings." if self.complete else "Completeness was not checked."
-        return f"AGREED: every count and metric of {self.tool}'s {rules} matches the data. {scope}"
+        return f"AGREED: {what} {tally}. {'It is an excerpt, so the list is partial. ' * self.is_excerpt}{scope}"
 
     def explain(self, number: int) -> str:
         """One rule worked out from its 2x2 table, formula by formula.
@@ -155,21 +194,23 @@ class CheckReport:
         >>> report.to_text().splitlines()[0]
         'Weka against 2 rows of data'
         """
+        if self.parts:
+            runs = (f"Run {number}, {run.place}\n\n{run.to_text(rows)}" for number, run in enumerate(self.parts, 1))
+            return "\n\n".join([*runs, wording.wrapped(self.verdict())])
         shown = np.sort(np.argsort(self.agrees, kind="stable")[:rows])
         claimed = {name: values[shown] for name, values in self.claimed.items()}
         findings = [str(finding) for finding in self.findings[: None if rows is None else max(rows, 10)]]
         if len(findings) < len(self.findings):
             findings.append(f"... and {len(self.findings) - len(findings):,} more")
         table = wording.comparison(self.rules[shown], self.numbers[shown], claimed, self.agrees[shown], self.tool)
-        more = f"... and {plural(len(self.rules) - len(shown), 'more rule')}, all checked" * (
-            0 < len(shown) < len(self.rules)
-        )
+        more = f"... and {plural(len(self.rules) - len(shown), 'more rule')}" * (0 < len(shown) < len(self.rules))
         heading = f"{self.tool}{self.scope and f' ({self.scope})'} against {plural(self.rules.n, 'row')} of data"
         blocks = [
             wording.wrapped(heading),
             table,
             more,
             wording.bullets("Findings", findings),
+            wording.bullets("Not checked", unchecked_lines(self.unchecked)),
             wording.bullets("Notes", self.notes),
         ]
         return "\n\n".join(block for block in [*blocks, wording.wrapped(self.verdict())] if block)
@@ -178,13 +219,18 @@ class CheckReport:
         return self.to_text()
 
     def _repr_html_(self) -> str:
+        if self.parts:
+            return "".join([*(run._repr_html_() for run in self.parts), f"<p>{html.escape(self.verdict())}</p>"])
         first = self.rules[:PREVIEW_ROWS]
         columns: dict[str, Array | Texts] = {"rule": rule_texts(first)}
         for name in wording.SHOWN_MEASURES:
             columns[name] = first.measure(name)
             if (theirs := wording.claimed_as(name, self.tool)) in self.claimed:
                 columns[f"{self.tool}: {theirs}"] = self.claimed[theirs][:PREVIEW_ROWS]
-        remarks = "".join(f"<li>{html.escape(str(each))}</li>" for each in (*self.findings[:PREVIEW_ROWS], *self.notes))
+        remarks = "".join(
+            f"<li>{html.escape(str(each))}</li>"
+            for each in (*self.findings[:PREVIEW_ROWS], *unchecked_lines(self.unchecked), *self.notes)
+        )
         return html_table(self.verdict(), columns) + f"<ul>{remarks}</ul>"
 
 
@@ -194,5 +240,36 @@ def compared_columns(report: CheckReport) -> dict[str, Array]:
         "antecedent_count": report.rules.antecedent_counts,
         "consequent_count": report.rules.consequent_counts,
     }
-    reported = {REPORTED + name: values for name, values in report.claimed.items()}
+    reported = {REPORTED + name.removeprefix(REPORTED): values for name, values in report.claimed.items()}
     return numeric_columns(report.rules, "weka_conviction") | counts | reported
+
+
+def unchecked_lines(unchecked: Sequence[Unchecked]) -> list[str]:
+    """Each reason once."""
+    fields: dict[str, list[str]] = {}
+    for each in unchecked:
+        fields.setdefault(each.reason, []).append(each.field)
+    return [f"{', '.join(dict.fromkeys(names))}: {reason}." for reason, names in fields.items()]
+
+
+def with_account(report: CheckReport, ledger: Ledger) -> CheckReport:
+    return replace(report, equal=ledger.equal, different=ledger.different, unchecked=ledger.unchecked)
+
+
+def combined(reports: Sequence[CheckReport]) -> CheckReport:
+    runs = [run for report in reports for run in report.runs]
+    if len(runs) == 1:
+        return runs[0]
+    judged = [run.complete for run in runs if not run.is_excerpt]
+    return replace(
+        runs[0],
+        findings=[finding for run in runs for finding in run.findings],
+        notes=list(dict.fromkeys(note for run in runs for note in run.notes)),
+        complete=False if False in judged else True if judged and all(judged) else None,
+        equal=sum(run.equal for run in runs),
+        different=sum(run.different for run in runs),
+        unchecked=[each for run in runs for each in run.unchecked],
+        is_excerpt=not judged,
+        place="",
+        parts=tuple(runs),
+    )

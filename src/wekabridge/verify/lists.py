@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from wekabridge.model.results import followed_by
+from wekabridge.model.rule_arrays import count_table
 from wekabridge.model.rules import Rules
 from wekabridge.runtime.kernels import Array
+from wekabridge.verify.figures import OLDER_VERSION
 from wekabridge.verify.findings import Finding
 from wekabridge.verify.values import Recount, rule_findings
+from wekabridge.weka.arithmetic import weka_metric
+from wekabridge.weka.replay import Replay
 
 
 @dataclass(frozen=True)
@@ -59,3 +64,45 @@ def out_of_order(ranks: Array) -> Array:
     while row >= 0:
         misplaced[row], row = False, before[row]
     return np.flatnonzero(misplaced)
+
+
+class ListCheck(NamedTuple):
+    findings: list[Finding]  # of rules that are missing or surplus
+    misplaced: Array
+    is_numbered_right: Array
+    places: Array  # from 1
+    missing: Rules
+
+
+def list_findings(checked: Recount, replay: Replay, *, has_exact_ties: bool, is_excerpt: bool) -> ListCheck:
+    """The list, its order and its numbering against those of the replay."""
+    expected, metric = replay.rules, replay.miner.options.metric
+    found = difference(checked.rules, expected)
+    missing, surplus, listed = found.missing, found.surplus, np.flatnonzero(found.places >= 0)
+    values, own = (np.round(weka_metric(metric, *count_table(each)), 12) for each in (expected, checked.rules))
+    first = last = found.places
+    if not has_exact_ties and len(expected):
+        # Rules that tie may trade places, at the cut too.
+        first, last = np.searchsorted(-values, -own, "left"), np.searchsorted(-values, -own, "right") - 1
+        tied = surplus[(own[surplus] == values[-1]) & (difference(checked.rules[surplus], replay.passing).places >= 0)]
+        cut = missing[values[missing] == values[-1]][: len(tied)]
+        missing, surplus = np.setdiff1d(missing, cut), np.setdiff1d(surplus, tied[: len(cut)])
+    missing = missing[: 0 if is_excerpt else None]
+    is_losable = replay.miner.lost_by_older_versions(expected)
+    beyond = f"with these options Weka does not list it (its last cycle needs a count of {replay.cycles[-1].count})"
+
+    def why_missing(row: int) -> tuple[str, None, None, str]:
+        return (
+            "missing",
+            None,
+            None,
+            f"with these options it is rule {row + 1}{f'. Likely cause: {OLDER_VERSION}' * bool(is_losable[row])}",
+        )
+
+    findings = rule_findings(expected, None, missing, why_missing)
+    findings += rule_findings(checked.rules, checked.numbers, surplus, lambda row: ("surplus", None, None, beyond))
+    misplaced = listed[out_of_order(first[listed])][: 0 if is_excerpt else None]
+    is_numbered_right = (first < checked.numbers) & (checked.numbers <= last + 1)
+    if not findings and not len(misplaced):
+        is_numbered_right &= is_excerpt | (checked.numbers == np.arange(1, len(first) + 1))
+    return ListCheck(findings, misplaced, is_numbered_right, first + 1, expected[missing])

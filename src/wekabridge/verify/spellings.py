@@ -13,6 +13,19 @@ Items = tuple[int, ...]
 _PRESENT = ("t", "1", "y", "yes", "true", "TRUE", "True", "T", "Y", "Yes", "YES")
 
 
+def garblings(text: str) -> set[str]:
+    """What Weka on Windows makes of it: UTF-8 read as its code page, or the reverse, and printed in either.
+
+    And what a web page makes of it, which takes < for the start of a tag.
+    """
+    if text.isascii():
+        return {text.replace("<", "")} - {text}
+    misread = text.encode(errors="replace").decode("cp1252", "replace")
+    as_utf8 = text.encode("cp1252", "replace").decode(errors="replace")
+    spellings = {misread, text.encode(errors="replace").decode("latin-1"), as_utf8}
+    return (spellings | {each.replace("\ufffd", "?") for each in spellings}) - {text}
+
+
 class Spellings:
     """Known items by their spelling. Unknown ones get ids after the vocabulary's."""
 
@@ -27,16 +40,33 @@ class Spellings:
             self._unspaced.setdefault(spelling.replace(" ", ""), []).extend(ids)
         self._lengths = sorted({*map(len, self._ids), *map(len, self._unspaced)} - {0})
         self.readings = cache(self._readings)
+        self.garbled: dict[str, str] = {}  # spellings that another code page made, each with the true one
+
+    @classmethod
+    def of_names(cls, vocabulary: Vocabulary) -> Spellings:
+        """R calls a logical column's item by the column, and a yes/no factor's by its label."""
+        spellings = list(zip(vocabulary.texts, range(len(vocabulary)), strict=True))
+        others = [(name, vocabulary.find(name)) for name in vocabulary.attributes]
+        if vocabulary.origins:
+            others += [(f"{name}={label}", item) for name, item in spellings if "=" not in name for label in _PRESENT]
+        taken = set(vocabulary.texts)
+        return cls(vocabulary, spellings + [(name, item) for name, item in others if item >= 0 and name not in taken])
 
     @classmethod
     def of_weka(cls, vocabulary: Vocabulary, *, exact_header: bool) -> Spellings:
         """Without Weka's own ARFF, the label for present and R's respelling of names are unknown."""
-        spellings = []
+        spellings, garbled = [], dict[str, int]()
         for item, (name, (attribute, label)) in enumerate(zip(vocabulary.names, vocabulary.origins or (), strict=True)):
+            attribute = attribute.lstrip("\ufeff")
             attributes = [attribute] if exact_header else [attribute, re.sub(r"[^\w.]", ".", attribute)]
             labels = [label] if exact_header or name != attribute else [label, *_PRESENT]
             spellings += [(f"{each}={own}", item) for each in attributes for own in labels]
-        return cls(vocabulary, spellings)
+            garbled |= dict.fromkeys(garblings(f"{attribute}={label}"), item)
+        for spelling, _ in spellings:
+            garbled.pop(spelling, None)
+        found = cls(vocabulary, [*spellings, *garbled.items()])
+        found.garbled = {" ".join(spelling.split()): vocabulary.texts[item] for spelling, item in garbled.items()}
+        return found
 
     def _readings(self, side: str, separator: str) -> list[Items]:
         """Up to a few ways to read a side. A line wrapped inside a name is read without its spaces."""
@@ -68,6 +98,10 @@ class Spellings:
                 items.append(self.id_of(separator.join(pending)))
                 pending = []
         return (*items, *([self.id_of(separator.join(pending))] if pending else []))
+
+    def plain(self, item: int) -> str:
+        """As far as a line that was pasted can tell."""
+        return "".join(self.vocabulary.texts[item].split())
 
     def id_of(self, name: str) -> int:
         known = self._ids.get(" ".join(name.split()))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,62 +15,104 @@ from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import InputError, excerpt, listing
 from wekabridge.mining.requests import Source
 from wekabridge.model.matching import matched
+from wekabridge.model.results import REPORTED
 from wekabridge.model.rules import Rules, rules_from_sides
-from wekabridge.model.vocabulary import Vocabulary
+from wekabridge.model.vocabulary import Item, Vocabulary
+from wekabridge.reading.names import is_index_name
 from wekabridge.runtime.kernels import Array
-from wekabridge.verify.claims import COUNT_FIELDS, Claim
-from wekabridge.verify.findings import CheckReport
+from wekabridge.verify.claims import COUNT_FIELDS, NOT_A_MEASURE, Claim
+from wekabridge.verify.findings import CheckReport, Finding, with_account
 from wekabridge.verify.lists import difference, duplicate_findings
 from wekabridge.verify.spellings import Spellings
-from wekabridge.verify.values import recount, rule_findings
+from wekabridge.verify.values import OTHER_DATA, recount, rule_findings
+from wekabridge.weka.pasted import ROWS
 
 _SIDE_COLUMNS = (("antecedents", "consequents"), ("antecedent", "consequent"), ("lhs", "rhs"))
-_FIELDS = {"coverage": "antecedent support"} | {
-    name: name for name in (*COUNT_FIELDS, "antecedent support", "consequent support", *measures.BY_NAME)
-}
+_RULE_COLUMNS = ("rules", "rule")
+_FIELDS = (*COUNT_FIELDS, "antecedent support", "consequent support", *measures.BY_NAME)
+_OTHER_NAMES = {
+    "coverage": "antecedent support", "lhssupport": "antecedent support", "rhssupport": "consequent support",
+    "supp": "support", "sup": "support", "conf": "confidence", "lev": "leverage", "conv": "conviction",
+    "imbalance": "imbalance_ratio", "zhang": "zhangs_metric",
+}  # fmt: skip
+_BY_LETTERS = {re.sub("[ _]", "", name): name for name in _FIELDS} | _OTHER_NAMES
+_BLANKS = ("", "NA", "NaN", "nan", "None", "<NA>")
 
 
-def claim_of_frame(frame: Any, vocabulary: Vocabulary) -> Claim:
-    import pandas as pd
-
+def claim_of_frame(frame: Any, vocabulary: Vocabulary, positions: Sequence[Item] = ()) -> Claim:
+    """With `positions`, an item that is a number is that column of a one-hot table."""
     columns = {str(name).strip().lower(): series for name, series in frame.items()}
-    sides = next(([columns[name] for name in pair] for pair in _SIDE_COLUMNS if set(pair) <= columns.keys()), None)
-    tool = "arules" if "lhs" in columns or sides is None else "wekabridge" if "baskets" in columns else "mlxtend"
-    if sides is None and "rules" in columns and len(frame):
-        halves = columns["rules"].astype(str).str.rpartition("} => {")
-        sides = [halves[0] + "}", "{" + halves[2]]
-    if sides is None or not len(frame):
+    if len(columns) < frame.shape[1]:
+        raise InputError(f"two columns have one name, so only one could be checked: {listing(list(frame.columns))}.")
+    sides = _sides(columns) if len(frame) else None
+    if sides is None:
         raise InputError(
             "the table holds no rule, so nothing could be verified. Expected the columns antecedents and "
             f"consequents, or rules as {{a,b}} => {{c}}; found {listing(list(frame.columns))} and {len(frame)} rows."
         )
-    spellings = Spellings(vocabulary, zip(vocabulary.texts, range(len(vocabulary)), strict=True))
-    antecedents, consequents = (_side_sets(side, spellings) for side in sides)
-    values = {}
-    for name in (name for name in columns if name in _FIELDS):
-        spelled = columns[name]
-        if spelled.dtype.kind not in "iuf":
-            spelled = spelled.astype(object).map(lambda cell: str(cell).replace(",", "."), na_action="ignore")
-        numbers = pd.to_numeric(spelled, errors="coerce")
-        if len(bad := np.flatnonzero(numbers.isna() & spelled.notna() & ~spelled.isin(["", "NA", "NaN", "nan"]))):
-            raise InputError(f"the {name} of rule {bad[0] + 1} is {spelled.iloc[bad[0]]!r}, which is not a number.")
-        values[_FIELDS[name]] = numbers.to_numpy(float, na_value=np.nan)
-    if not values:
-        raise InputError("the rules have no support, confidence or other measure, so nothing could be verified.")
+    tool = (
+        "wekabridge"
+        if "baskets" in columns
+        else "arules"
+        if sides[0].name.lower() in ("lhs", *_RULE_COLUMNS)
+        else "mlxtend"
+    )
+    spellings = Spellings.of_names(vocabulary)
+    antecedents, consequents = (_side_sets(side, spellings, positions) for side in sides)
+    values, others = {}, dict[str, tuple[Array | float, str | None]]()
+    for name in (name for name in columns if name not in {str(side.name).strip().lower() for side in sides}):
+        field = _field_of(name)
+        numbers = _numbers(name, columns[name], is_measure=field is not None)
+        if field is not None and field not in values:
+            values[field] = numbers
+        elif not is_index_name(name.capitalize()) and name not in ("rule", "ok"):
+            others[name] = (
+                numbers,
+                None if name == "baskets" else NOT_A_MEASURE if field is None else f"it repeats {field}",
+            )
+    if "baskets" in others and not np.any(others["baskets"][0]):  # saved from SPMF's output, which gives no other count
+        values = {name: own for name, own in values.items() if name == "count" or name.startswith(REPORTED)}
+        del others["baskets"]
     rules = rules_from_sides(antecedents, consequents, n=1, vocabulary=spellings.extended_vocabulary())
-    stated = pd.to_numeric(columns["baskets"], errors="coerce").iloc[0] if "baskets" in columns else np.nan
-    if stated == 0:  # saved from SPMF's output, which gives no other count
-        values = {"count": values["count"]} if "count" in values else values
-    return Claim(rules, values, tool, n=int(stated) if 0 < stated < np.inf else None)
+    return Claim(rules, values, tool, others=others)
 
 
-def _side_sets(side: Any, spellings: Spellings) -> Ragged:
+def _sides(columns: Mapping[str, Any]) -> list[Any] | None:
+    for pair in _SIDE_COLUMNS:
+        if set(pair) <= columns.keys():
+            return [columns[name] for name in pair]
+    for name in (name for name in _RULE_COLUMNS if name in columns):
+        halves = columns[name].astype(str).str.extract(r"(?s)^\s*(\{.*\})\s*=>\s*(\{.*\})\s*$")
+        if halves[0].notna().any():
+            return [halves[side].rename(name) for side in (0, 1)]
+    return None
+
+
+def _field_of(name: str) -> str | None:
+    field = _BY_LETTERS.get(re.sub("[ _.]", "", name.removeprefix(REPORTED)))
+    return REPORTED + field if field and name.startswith(REPORTED) else field
+
+
+def _numbers(name: str, cells: Any, *, is_measure: bool) -> Array:
+    """NaN for a blank; and for a word, unless the column is a measure."""
+    import pandas as pd
+
+    if cells.dtype.kind in "iuf":
+        return np.asarray(cells.to_numpy(float, na_value=np.nan))
+    texts = pd.Series([str(cell).strip() for cell in cells.tolist()], dtype=object)
+    numbers = pd.to_numeric(texts.str.replace(",", ".").str.removesuffix("%"), errors="coerce")
+    for row in np.flatnonzero(numbers.isna() & ~texts.isin(_BLANKS))[: int(is_measure)]:
+        raise InputError(f"the {name} of rule {row + 1} is {excerpt(texts[row])}, which is not a number.")
+    return np.asarray(numbers.to_numpy(float, na_value=np.nan) / np.where(texts.str.endswith("%"), 100, 1))
+
+
+def _side_sets(side: Any, spellings: Spellings, positions: Sequence[Item]) -> Ragged:
     import pandas as pd
 
     try:
         cells = side if isinstance(side.iloc[0], str | frozenset | tuple) else side.astype(object).map(tuple)
         codes, distinct = pd.factorize(cells.to_numpy(object), use_na_sentinel=False)
-        return Ragged.from_lists([_items(cell, spellings) for cell in distinct]).take(codes)
+        return Ragged.from_lists([_items(cell, spellings, positions) for cell in distinct]).take(codes)
     except TypeError as error:
         raise InputError(f"each cell of {excerpt(side.name)} must be a set of items ({error}).") from None
 
@@ -90,12 +132,17 @@ def _parse_set(cell: str) -> list[Any] | None:
     return None
 
 
-def _items(cell: Any, spellings: Spellings) -> list[int]:
+def _items(cell: Any, spellings: Spellings, positions: Sequence[Item]) -> list[int]:
     names = _parse_set(cell) if isinstance(cell, str) else cell
     if names is None:  # arules quotes nothing, and an item may hold a comma
         inner = cell.strip().removeprefix("{").removesuffix("}").strip()
-        return list((spellings.readings(inner, ",") or [spellings.guess(inner, ",")])[0]) if inner else []
+        readings = spellings.readings(inner, ",") or spellings.readings(inner, ", ") or [spellings.guess(inner, ",")]
+        return list(readings[0]) if inner else []
     names = names if hasattr(names, "__iter__") else ()
+    names = [
+        positions[int(name)] if isinstance(name, int | np.integer) and 0 <= name < len(positions) else name
+        for name in names
+    ]
     return [at if (at := spellings.vocabulary.find(name)) >= 0 else spellings.id_of(str(name)) for name in names]
 
 
@@ -105,12 +152,17 @@ def check_rules(claim: Claim, source: Source, expect: Callable[[], Rules] | None
     claim = claim.in_terms_of(source.vocabulary)
     checked = recount(claim, len(source.vocabulary), source.n, source.count)
     findings = [*checked.findings, *duplicate_findings(checked)]
+    if "baskets" in claim.others:
+        stated = np.asarray(claim.others["baskets"][0])
+        checked.ledger.compare("baskets", stated == source.n)
+        wrong = stated[checked.ledger.differs("baskets")]
+        findings += [Finding(None, ROWS, each, source.n, OTHER_DATA) for each in wrong[:1].tolist()]
     notes, complete, missing = (
         ["Completeness was not checked: give the thresholds, such as `min_support=`."],
         None,
         None,
     )
-    if expect is not None:
+    if expect is not None and not checked.names_unknown_items:
         expected = expect()
         found = difference(checked.rules, expected)
         surplus: Array = found.surplus[checked.rules.sides.sizes[checked.rules.antecedents[found.surplus]] > 0]
@@ -124,10 +176,13 @@ def check_rules(claim: Claim, source: Source, expect: Callable[[], Rules] | None
             lambda row: ("surplus", None, None, "it does not pass the thresholds"),
         )
         findings, notes, complete, missing = findings + gaps, [], not gaps, expected[found.missing]
-    return CheckReport(
+    report = CheckReport(
         checked.rules, claim.values, checked.numbers, checked.agrees, findings, notes,
         claim.tool, scope if expect else "", complete, missing,
     )  # fmt: skip
+    if not any(np.isfinite(values).any() for values in claim.values.values()):
+        raise InputError("the rules have no support, confidence or other measure, so nothing could be verified.")
+    return with_account(report, checked.ledger)
 
 
 def _why_lost(expected: Rules, row: int) -> str:

@@ -4,20 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import excerpt, nearest_hint
+from wekabridge.model.results import REPORTED
 from wekabridge.model.rule_arrays import count_table, counts_by, rule_texts, unions
 from wekabridge.model.rules import Rules
 from wekabridge.runtime.kernels import Array
 from wekabridge.verify.claims import COUNT_FIELDS, Claim
 from wekabridge.verify.findings import MOST_FINDINGS_OF_A_KIND, Finding
+from wekabridge.verify.ledger import Ledger
 from wekabridge.weka.arithmetic import excess_rows, hundredths, weka_metric
+from wekabridge.weka.options import METRICS
+from wekabridge.weka.pasted import ROWS
 
 OTHER_DATA = "the rules were mined from other data, or the data or the rules were edited since"
 Counter = Callable[[Ragged], Array]
+FEW_RULES, MOST_UNKNOWN_ITEMS = 3, 10
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,12 @@ class Recount:
     numbers: Array
     agrees: Array
     findings: list[Finding]
+    ledger: Ledger
+    names_unknown_items: bool
+
+    @property
+    def is_of_other_data(self) -> bool:
+        return 2 * int(self.agrees.sum()) < len(self.agrees)
 
 
 def rule_findings(
@@ -60,28 +72,49 @@ def recount(
     counts = counts_by(claim.rules, count_known if is_unknown.any() else count)
     rules = replace(claim.rules, n=n, annotations={}, source=None, notes=(), **counts)
     numbers = np.arange(1, len(rules) + 1) if claim.numbers is None else claim.numbers
-    findings = list(claim.findings)
-    if claim.n not in (None, n):
-        findings.append(Finding(None, "number of rows", claim.n, n, OTHER_DATA))
-    wrong = _item_faults(rules, numbers, is_unknown, findings)
-    for name in sorted(claim.values, key=lambda name: name not in COUNT_FIELDS):
-        claimed, actual = claim.values[name], _actual(name, rules, claim.tool)
-        # Once a rule's items or counts are wrong, its metrics have nothing to add.
-        rows = np.flatnonzero(
-            ~_matches(name, claimed, actual, claim) & ~(wrong == 2 if name in COUNT_FIELDS else wrong > 0)
-        )
-        if not len(rows):
-            continue
-        if name in COUNT_FIELDS or "support" in name:
-            wrong[rows] = 1
-            cause = (cause_of and cause_of(claim.rules[rows])) or OTHER_DATA
-        else:
-            cause = f"the value was edited, or {claim.tool} defines {name} differently"
-            cause = OTHER_DATA if claim.n not in (None, n) else cause
-        findings += _value_findings(rules, numbers, rows, name, claimed, actual, cause)
-        wrong[rows] = np.where(wrong[rows], wrong[rows], -1)
+    ledger, findings = claim.ledger(), list(claim.findings)
+    if claim.n is not None:
+        ledger.compare(ROWS, claim.n == n)
+        findings += [Finding(None, ROWS, claim.n, n, OTHER_DATA)] * (claim.n != n)
+    is_faulty = _item_faults(rules, numbers, is_unknown, findings)
+    actual = {name: _actual(name, rules, claim.tool) for name in claim.values}
+    differs = {name: ~_matches(name, claim.values[name], actual[name], claim) & ~is_faulty for name in actual}
+    for name, own in differs.items():
+        ledger.compare(name, ~own, ~is_faulty)
+        ledger.excuse(name, "its rule names an item that the data lacks, or one on both sides")
+    counted = [name for name in differs if name in COUNT_FIELDS or "support" in name]
+    is_miscounted = np.logical_or.reduce([np.zeros(len(rules), bool), *(differs[name] for name in counted)])
+    miscounted = np.flatnonzero(is_miscounted)
+    cause = (cause_of and len(miscounted) and cause_of(claim.rules[miscounted])) or OTHER_DATA
+    # Where most rules are wrong, one cause is behind them and behind their metrics.
+    is_told_once = len(miscounted) > FEW_RULES and 2 * len(miscounted) >= len(rules)
+    for name in sorted(differs, key=lambda name: name not in counted):
+        other = f"the value was edited, or {claim.tool} defines {name} differently"
+        other = cause if name in counted or claim.n not in (None, n) else other
+        is_told = is_told_once or (name not in counted and len(miscounted) and _follows_from_counts(name, claim, rules))
+        for rows, why in (
+            (differs[name] & is_miscounted & np.logical_not(is_told), cause),
+            (differs[name] & ~is_miscounted, other),
+        ):
+            findings += _value_findings(
+                rules, numbers, np.flatnonzero(rows), name, claim.values[name], actual[name], why
+            )
+    if is_told_once:
+        name = next(name for name in counted if differs[name][miscounted[0]])
+        why = f"{cause}. The counts of {len(miscounted):,} of the {len(rules):,} rules differ"
+        findings += _value_findings(rules, numbers, miscounted[:1], name, claim.values[name], actual[name], why)
     findings.sort(key=lambda finding: finding.rule or 0)
-    return Recount(rules, numbers, wrong == 0, findings)
+    agrees = ~np.logical_or.reduce([is_faulty, *differs.values()])
+    return Recount(rules, numbers, agrees, findings, ledger, bool(is_faulty.any()))
+
+
+def _follows_from_counts(name: str, claim: Claim, rules: Rules) -> Array:
+    """Whether each value is what the claim's own counts give, so that it adds nothing to their being wrong."""
+    counts: dict[str, Any] = {
+        f"{field}s": np.nan_to_num(claim.values[field]) for field in COUNT_FIELDS if field in claim.values
+    }
+    with np.errstate(all="ignore"):
+        return _matches(name, claim.values[name], _actual(name, replace(rules, **counts), claim.tool), claim)
 
 
 def _value_findings(
@@ -91,22 +124,22 @@ def _value_findings(
 
 
 def _item_faults(rules: Rules, numbers: Array, is_unknown: Array, findings: list[Finding]) -> Array:
-    """2 for each rule that names an unknown item, or one item on both sides; else 0."""
+    """Which rules name an unknown item, or one item on both sides. Each unknown item is one finding."""
     both, names = unions(rules), rules.vocabulary.names
-    faulty = (both.row_sums(is_unknown) > 0) | (both.sizes < rules.measure("size"))
-    faulty |= rules.sides.sizes[rules.consequents] == 0
-    hints: dict[int, str] = {}
-
-    def describe(row: int) -> tuple[str, object, object, str]:
-        item = next((item for item in both[row].tolist() if is_unknown[item]), None)
-        if item is None:
-            return "items", None, None, "the consequent is empty, or an item stands on both sides"
-        if item not in hints:
-            hints[item] = _why_unknown(str(names[item]), names[: int((~is_unknown).sum())] if len(hints) < 20 else ())
-        return "items", names[item], None, hints[item]
-
-    findings += rule_findings(rules, numbers, np.flatnonzero(faulty), describe)
-    return 2 * faulty.astype(np.int8)
+    is_malformed = (both.sizes < rules.measure("size")) | (rules.sides.sizes[rules.consequents] == 0)
+    cause = "the consequent is empty, or an item stands on both sides"
+    findings += rule_findings(rules, numbers, np.flatnonzero(is_malformed), lambda row: ("items", None, None, cause))
+    unknown = np.flatnonzero(is_unknown & (both.value_counts(len(names)) > 0)).tolist()
+    holders, known = both.transposed(len(names)) if unknown else both, names[: int((~is_unknown).sum())]
+    for item in unknown[:MOST_UNKNOWN_ITEMS]:
+        rows, why = holders[item], _why_unknown(str(names[item]), known)
+        why += f". {len(rows):,} rules name it" * (len(rows) > 1)
+        more = len(unknown) - MOST_UNKNOWN_ITEMS if item == unknown[:MOST_UNKNOWN_ITEMS][-1] else 0
+        why += f". The data lacks {more:,} more of the items too" * (more > 0)
+        findings.append(
+            Finding(int(numbers[rows[0]]), "items", names[item], None, why, rule_texts(rules[rows[:1]])[0].as_py())
+        )
+    return np.asarray(is_malformed | (both.row_sums(is_unknown) > 0))
 
 
 def _why_unknown(name: str, known: Sequence[object]) -> str:
@@ -126,13 +159,16 @@ def _actual(name: str, rules: Rules, tool: str) -> Array:
         return excess_rows(weka_metric("leverage", *count_table(rules)), rules.n)
     if name in ("antecedent support", "consequent support"):
         return (rules.antecedent_counts if name[0] == "a" else rules.consequent_counts) / rules.n
+    if name.startswith(REPORTED):  # in a saved run or check
+        name = name.removeprefix(REPORTED)
+        return _actual(name, rules, "Weka" if name in METRICS else tool)
     return weka_metric(name, *count_table(rules)) if tool == "Weka" else rules.measure(name)
 
 
 def _matches(name: str, claimed: Array, actual: Array, claim: Claim) -> Array:
     with np.errstate(invalid="ignore"):
         matches: Array = np.isnan(claimed) | (claimed == actual)
-        if name in (*COUNT_FIELDS, "excess") or matches.all():
+        if name.removeprefix(REPORTED) in (*COUNT_FIELDS, "excess") or matches.all():
             return matches
         if claim.printed:
             # Older versions of Weka round a decimal tie up even where the binary value lies below it.
@@ -151,10 +187,16 @@ def _rounding_error(column: Array) -> Array | float:
     scales = np.ones(len(column))
     scales[shown] = 10.0 ** np.floor(np.log10(np.abs(column[shown])))
     errors = np.zeros(len(column))
-    for unit, first in ((np.ones(len(column)), 2), (scales, 3)):
+    for unit in (np.ones(len(column)), scales):
         scaled = column[shown] / unit[shown]
-        for digits in range(first, 9):
-            if np.allclose(np.round(scaled, digits), scaled, rtol=1e-14, atol=0):
+        for digits in range(2, 13):
+            if np.allclose(np.round(scaled, digits), scaled, rtol=1e-15, atol=0):
                 errors = np.maximum(errors, 0.5 * 10.0**-digits * unit)
                 break
-    return errors
+    # A float32 keeps seven digits, however it is widened or printed.
+    with np.errstate(over="ignore"):
+        narrow = column[shown].astype(np.float32)
+    is_narrow = np.array_equal(narrow, column[shown]) or np.array_equal(
+        narrow[:200].astype(str).astype(float), column[shown][:200]
+    )
+    return np.maximum(errors, np.where(shown, np.abs(column), 0) * 2.0**-23 * is_narrow)

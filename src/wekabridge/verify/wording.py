@@ -33,7 +33,7 @@ _HEADINGS = (
     "conviction\n(textbook)",
     "MI\n(bits)",
 )
-_LIST_FIELDS = ("missing", "surplus", "order", "duplicate", "text", "items", "options", "filter")
+_LIST_FIELDS = ("missing", "surplus", "order", "duplicate", "text", "items", "options", "filter", "attributes")
 
 
 def claimed_as(measure: str, tool: str) -> str:
@@ -60,6 +60,8 @@ def finding_text(rule: int | None, text: str, field: str, claimed: object, recou
     if field in _LIST_FIELDS:
         detail = "" if claimed is None else f" ({_spelled(claimed)})"
         return f"{subject}{': ' * bool(subject)}{field}{detail}: {cause}."
+    if recounted is None:
+        return f"{field} is given as {_spelled(claimed)}, which cannot be: {cause}."
     values = f"{field.replace('_', ' ')} is given as {_spelled(claimed)}, but is {_spelled(recounted)}"
     return f"{subject}{': ' * bool(subject)}{values}. Likely cause: {cause}."
 

@@ -34,6 +34,7 @@ _HEADING = "Number,Premise,Premise Support,Consequence,Consequence Support,Confi
 class Apriori(Miner):
     NAME, CLASS_NAME = "apriori", "weka.associations.Apriori"
     FOUND_NOTHING = "\nNo large itemsets and rules found!\n"
+    PRINTS_EXCESS = True
     FLAGS: ClassVar[Flags] = {
         **SHARED_FLAGS, "-S": ("significance", real_number), "-I": ("list_itemsets", None),
         "-R": ("drop_missing_columns", None), "-V": ("verbose", None), "-A": ("class_rules", None),

@@ -33,7 +33,7 @@ HARMLESS = tuple(ROOT + package + name for package, names in _HARMLESS_BY_PACKAG
 # The only classes that AttributeSelection may name, each with plain options.
 _SELECTION = re.compile(
     r"(?:-[ES] ?\"?weka\.attributeSelection\.(?:CfsSubsetEval|(?:InfoGain|GainRatio|Correlation|SymmetricalUncert)"
-    r"AttributeEval|BestFirst|GreedyStepwise|Ranker)(?: -[A-Z](?: -?\d[\d.,E-]*+)?)*+ ?\"? ?)*+"
+    r"AttributeEval|BestFirst|GreedyStepwise|Ranker)(?: -[A-Z](?: -?\d+(?:[.,]\d+)*+(?:E-?\d+)?)?)*+ ?\"? ?)*+"
 )
 MOST_DASHES = 30
 NO_CLASS, AS_IN_THE_EXPLORER = -1, -2  # which column the filters take for the class

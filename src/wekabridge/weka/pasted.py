@@ -1,140 +1,212 @@
-"""Reading the text that Weka's miners print, as people paste it: indented, wrapped, cut, old style or new."""
+"""The runs in a text, as people hand it in: several, cut short, indented, wrapped, and with prose between."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from wekabridge.weka.apriori import Apriori
 from wekabridge.weka.fpgrowth import FPGrowth
 from wekabridge.weka.options import METRICS
-from wekabridge.weka.printing import SHORT_NAMES
+from wekabridge.weka.pasted_rules import (
+    METRICS_OF_A_RULE,
+    PastedItemset,
+    PastedRule,
+    find_delimited_rules,
+    find_itemsets,
+    find_rules,
+    has_metrics,
+)
 
-_LONG_NAMES = {short: name for name, short in SHORT_NAMES.items()}
-_METRIC = r"(<\s*)?(conf|lift|lev|conv):\s*\(\s*(-?\d+(?:\.\d+)?)\s*\)(?:\s*\[(-?\d+)\])?>?"
-_METRICS = re.compile(rf"(?=<?conf:){_METRIC}(?:\s*(?!<?conf:){_METRIC})*")
-_NUMBERED = re.compile(r"\s*(\d{1,9})\.\s+")
-_RULE_LIKE = re.compile(r"==>|\b(?:conf|lift|lev|conv):|^\s*\d+\.\s.*=")
-_MODEL_START = re.compile(r"^[ \t>]*(?:Apriori\s*\n[ \t>]*=====|FPGrowth found \d)", re.MULTILINE)
-_APRIORI_RULE = re.compile(r"(.*) (\d{1,15}) ==> (.*) (\d{1,15})")
-_FPGROWTH_RULE = re.compile(r"\[(.*)\]: (\d{1,15}) ==> \[(.*)\]: (\d{1,15})")
-MAX_RULE_CHARACTERS = 100_000
+ROWS, ATTRIBUTES = "number of rows", "number of attributes"
+_NUMBER = r"(-?\d{1,15}(?:[.,]\d+)?)"
+# The parts of a run in the order that Weka prints them. One that does not come later starts another run.
+_PARTS = re.compile(
+    r"\s*(?:(=== Run information)|(Scheme:)|(Relation:)|(Instances:\s+\d)|(Attributes:\s+\d)|(=== Associator model)"
+    r"|(FilteredAssociator using)"
+    r"|((?:Predictive)?Apriori\s*$|FPGrowth found \d|No (?:large itemsets and )?rules found!)"
+    r"|(Minimum support: \S+ \(\d)|(Size of set of large itemsets L\(1\))|(Best rules found)|(==>))"
+)
+_FIGURES = {
+    ROWS: r"^\s*Instances:\s+(\d{1,15})\s*$",
+    ATTRIBUTES: r"^\s*Attributes:\s+(\d{1,15})\s*$",
+    "minimum support": rf"Minimum support: {_NUMBER} \(",
+    "minimum count": r"Minimum support: \S+ \((\d{1,15}) instances\)",
+    "minimum metric": rf"Minimum metric <\w+>: {_NUMBER}",
+    "significance level": rf"^\s*Significance level: {_NUMBER}",
+    "cycles": r"Number of cycles performed: (\d{1,15})",
+    "rules found": r"FPGrowth found (\d{1,15}) rules",
+    "rules shown": r"\(displaying top (\d{1,15})\)",
+}
+_ELLIPSIS = re.compile(r"^\W*?(?:\.\s?\.\s?\.|…|⋮)|(?:\.\.\.|…)\W*$|^\s*[(\[]?(?i:etc\b|truncated|snip\b)")
+_WEKAS_OWN_LINE = re.compile(r"\s*(?:@|Relation:|Scheme:|FilteredAssociator using)")
 
 
-class Split(NamedTuple):
-    """One way to cut a rule at an arrow. Names may hold arrows too."""
-
-    antecedent: str
-    antecedent_count: int
-    consequent: str
-    count: int  # type: ignore[assignment]
-
-
-class PastedRule(NamedTuple):
-    number: int | None
-    splits: list[Split]
-    separator: str  # between the items of a side
-    metrics: dict[str, float]
-
-
-@dataclass
+@dataclass(frozen=True)
 class Paste:
+    """One run, or some rules that are quoted from one."""
+
+    line: int  # where it starts
     rules: list[PastedRule] = field(default_factory=list)
+    itemsets: list[PastedItemset] = field(default_factory=list)
+    figures: dict[str, float] = field(default_factory=dict)  # the numbers above the rules, by what they are
     unreadable: list[tuple[int, str]] = field(default_factory=list)  # line number and line
-    algorithm: str | None = None
-    ranked_by: set[str] = field(default_factory=set)
-    scheme: tuple[str, str] | None = None  # class name and options
-    filter: str | None = None
-    models: int = 1
-    header: dict[str, float] = field(default_factory=dict)  # the figures above the rules, by what they are
+    in_words: list[tuple[int, str]] = field(default_factory=list)  # lines that retell a rule with some numbers
+    scheme: str | None = None  # the class and its options
+    relation: str | None = None
+    attribute_names: list[str] | None = None
+    filter: str | None = None  # of a FilteredAssociator, with the miner inside it and the header that it printed
+    filtered_scheme: str | None = None
+    filtered_header: str | None = None
+    metric: str | None = None  # that the header names
+    has_heading: bool = False  # something of Weka's stands above the rules
+    says_none: bool = False
+    is_cut: bool = False  # it shows that it is only a part of the output
+    is_interim: bool = False  # a model that -V prints before the last
+
+    @property
+    def algorithm(self) -> str:
+        is_bracketed = any(rule.is_bracketed for rule in self.rules)
+        return FPGrowth.NAME if is_bracketed or "rules found" in self.figures else Apriori.NAME
+
+    @property
+    def ranked_by(self) -> set[str]:
+        return set(filter(None, [self.metric, *(rule.ranked_by for rule in self.rules)]))
 
 
-def last_model(text: str) -> str:
-    """With -V Weka prints every cycle's model, and the last is the result."""
-    starts = [found.start() for found in _MODEL_START.finditer(text)]
-    return text[: starts[0]] + text[starts[-1] :] if starts else text
+def parse_runs(text: str) -> list[Paste]:
+    lines = _cleaned(text).split("\n")
+    cuts = [0, *_starts(lines), len(lines)]
+    runs = [run for start, stop in pairwise(cuts) for run in _runs_in(lines[start:stop], start + 1)]
+    runs = [run for run in runs if run.rules or run.figures or run.says_none or run.unreadable or run.in_words]
+    return [replace(run, is_interim=_is_interim(run, following)) for run, following in pairwise(runs)] + runs[-1:]
 
 
-def parse_paste(text: str) -> Paste:
+def _cleaned(text: str) -> str:
     text = re.sub(r"\r\n?", "\n", text).replace("\N{MINUS SIGN}", "-")
-    text = re.sub(r"(?m)^[ \t]*(?:> ?)+(?=\s|\d+\.)", "", text)  # quoted in a mail or a forum
-    paste = Paste(models=max(1, len(_MODEL_START.findall(text))), header=_header(text))
-    _read_scheme(text, paste)
-    position, line = 0, 1
-    for found in _METRICS.finditer(text):
-        _read_rule(text[position : found.start()].split("\n"), found[0], line, paste)
-        line += text.count("\n", position, found.end())
-        position = found.end()
-    _note_unreadable(text[position:].split("\n"), line, paste)
-    if named := re.search(rf"Minimum metric <({'|'.join(METRICS)})>", text):
-        paste.ranked_by.add(named[1])
-    return paste
+    text = re.sub("\ufeff|ï»¿|\u200b|\u00ad(?=\n)", "", text)  # Weka keeps a byte order mark in a first column's name
+    text = re.sub(r"(?m)^[ \t]*(?:(?:> ?)+|#+|[*•+-](?= +\d+\. )|\|)(?=\s|\d+\.)|[ \t]\|[ \t]*$", "", text)
+    # A page of HTML runs the lines together.
+    return re.sub(rf"({METRICS_OF_A_RULE.pattern})[ \t]+(?=\d+\. )", "\\1\n", text)
 
 
-def _read_scheme(text: str, paste: Paste) -> None:
-    # A long scheme may be wrapped; its continuation starts with an option or a value.
-    scheme = r"(weka\.associations\.\w+)((?:[^\n]|\n(?![ \t]*(?:Relation:|$|[=A-Z][=a-z])))*)"
-    if found := re.search(rf"Scheme:\s*{scheme}", text, re.MULTILINE):
-        paste.scheme = found[1], " ".join(found[2].split())
-    if found := re.search(r"FilteredAssociator using (\S+)(.*?) on data filtered through ([^\n]*)", text):
-        paste.filter = found[3].strip()
-        paste.scheme = paste.scheme or (found[1], found[2].strip())
+def _starts(lines: Sequence[str]) -> Iterator[int]:
+    reached = 0
+    for at, line in enumerate(lines):
+        found = _PARTS.match(line)
+        part = _PARTS.groups if "==>" in line else found.lastindex or 0 if found else 0
+        if part == 8 and line.strip().endswith("Apriori") and "===" not in "".join(lines[at + 1 : at + 3]):
+            continue  # the word, and not Weka's title
+        if 0 < part <= reached and part < _PARTS.groups:
+            yield at
+        reached = part or reached
 
 
-def _header(text: str) -> dict[str, float]:
-    number = r"(-?\d+(?:\.\d+)?)"
-    patterns = {
-        "rows": r"^\s*Instances:\s+(\d+)\s*$",
-        "minimum support": rf"Minimum support: {number}",
-        "minimum count": r"Minimum support: \S+ \((\d+) instances\)",
-        "minimum metric": rf"Minimum metric <\w+>: {number}",
-        "cycles": r"Number of cycles performed: (\d+)",
-        "rules found": r"FPGrowth found (\d+) rules",
-        "rules shown": r"\(displaying top (\d+)\)",
-    }
-    header = {name: float(found[1]) for name, pattern in patterns.items() if (found := re.search(pattern, text, re.M))}
-    levels = re.findall(r"Size of set of large itemsets (L\(\d+\)): (\d+)", text)
-    return header | {f"size of {level}": float(size) for level, size in levels}
+def _is_interim(run: Paste, following: Paste) -> bool:
+    """With -V, Weka prints each cycle's model with a number that is one too low, and then the last one."""
+    step = following.figures.get("cycles", -1) - run.figures.get("cycles", -9)
+    return run.scheme is None and following.scheme is None and step in (1, 2) and following.relation is None
 
 
-def _note_unreadable(lines: list[str], first: int, paste: Paste) -> None:
-    paste.unreadable += [
-        (first + at, line.strip())
-        for at, line in enumerate(lines)
-        if _RULE_LIKE.search(line) and line.lstrip()[:1] != "@"
+def _runs_in(lines: Sequence[str], first: int) -> Iterator[Paste]:
+    """The run, and then each group of rules that the prose below it quotes."""
+    text = "\n".join(lines)
+    scheme = _wrapped_value("Scheme:", text)
+    if scheme is not None and scheme.startswith("weka.") and not scheme.startswith("weka.associations."):
+        return  # a classifier's or a clusterer's
+    heading = next((at for at, line in enumerate(lines) if line.lstrip().startswith("Number,Premise,")), None)
+    rules = list(find_rules(lines) if heading is None else find_delimited_rules(lines, heading))
+    own, *quotes = _groups(rules, lines)
+    above = "\n".join(lines[: own[0].lines.start]) if own else text
+    itemsets, taken = find_itemsets(above.split("\n"))
+    read = {*taken, *(at for rule in rules for at in rule.lines)}
+    left = [(first + at, line.strip()) for at, line in enumerate(lines) if at not in read]
+    left = [(number, line) for number, line in left if not _WEKAS_OWN_LINE.match(line)]
+    filtered = re.search(
+        r"(?s)FilteredAssociator using (.*?)\s+on\s+data\s+filtered\s+through\s+(.*?)\n\s*(?:\n|Filtered H)", above
+    )
+    header = re.search(r"(?s)@relation.*?@data", above) if filtered else None
+    metric = re.search(rf"Minimum metric <({'|'.join(METRICS)})>", above)
+    says_none = re.search(r"No (?:large itemsets and )?rules found!|Best rules found:\s*(?:===|\Z)", text) and not own
+    yield Paste(
+        first + next((at for at, line in enumerate(lines) if _PARTS.match(line) or "==>" in line), 0),
+        own, itemsets, figures_in(above),
+        unreadable=[(number, line) for number, line in left if has_metrics(line) and _looks_printed(line)],
+        in_words=[(number, line) for number, line in left if _retells_a_rule(line)],
+        scheme=scheme if scheme and scheme.startswith("weka.") else None,
+        relation=_wrapped_value("Relation:", above, ""),
+        attribute_names=_attribute_names(above),
+        filter=filtered and _unwrapped(filtered[2]),
+        filtered_scheme=filtered and _unwrapped(filtered[1]),
+        filtered_header=header and header[0],
+        metric=metric and metric[1],
+        has_heading=any(_PARTS.match(line) for line in above.split("\n")),
+        says_none=bool(says_none),
+        is_cut=_is_cut(own, lines) if own else not says_none,
+    )  # fmt: skip
+    yield from (Paste(first + group[0].lines.start, group, is_cut=True) for group in quotes)
+
+
+def _groups(rules: list[PastedRule], lines: Sequence[str]) -> list[list[PastedRule]]:
+    """A list goes on over a page's footer while its numbers rise. Otherwise prose, or another rule 1, ends it."""
+    groups: list[list[PastedRule]] = [rules[:1]]
+    for before, rule in pairwise(rules):
+        between = lines[before.lines.stop : rule.lines.start]
+        has_prose = any(re.search(r"\w", line) and not has_metrics(line) for line in between)
+        goes_on = before.number is not None and rule.number is not None and rule.number > before.number
+        is_another = has_prose or (rule.number == 1 and before.number != 1) or (before.number and not rule.number)
+        if is_another and not goes_on:
+            groups.append([])
+        groups[-1].append(rule)
+    return groups
+
+
+def _is_cut(rules: list[PastedRule], lines: Sequence[str]) -> bool:
+    below = [line for line in lines[rules[-1].lines.stop :] if line.strip()][:1]
+    near = [
+        *lines[max(rules[0].lines.start - 1, 0) : rules[-1].lines.stop],
+        *(line for line in below if len(line) < 40),
     ]
+    return any(map(_ELLIPSIS.search, near)) or not any(rule.metrics for rule in rules)
 
 
-def _read_rule(lines: list[str], metrics: str, first: int, paste: Paste) -> None:
-    """`lines` run from the end of the last rule to this one's metrics."""
-    arrows = [at for at, line in enumerate(lines) if "==>" in line] or [len(lines) - 1]
-    numbered = [at for at, line in enumerate(lines[: arrows[-1] + 1]) if _NUMBERED.match(line)]
-    start = numbered[-1] if numbered and all(map(str.strip, lines[numbered[-1] : arrows[-1]])) else arrows[-1]
-    _note_unreadable(lines[:start], first, paste)
-    body = " ".join(" ".join(lines[start:]).split())
-    number = _NUMBERED.match(body)
-    body = body[number.end() :] if number else body
-    bracketed = body.startswith("[") and re.search(r"\]: \d+$", body) is not None
-    splits = _splits(body, _FPGROWTH_RULE if bracketed else _APRIORI_RULE) if len(body) < MAX_RULE_CHARACTERS else []
-    if not splits:
-        paste.unreadable.append((first + start, f"{body} {' '.join(metrics.split())}".strip()))
-        return
-    values = {}
-    for marker, short, value, excess in re.findall(_METRIC, metrics):
-        values[_LONG_NAMES[short]] = float(value)
-        values |= {"excess": float(excess)} if excess else {}
-        paste.ranked_by |= {_LONG_NAMES[short]} if marker else set()
-    paste.algorithm = FPGrowth.NAME if bracketed else Apriori.NAME
-    paste.rules.append(PastedRule(number and int(number[1]), splits, ", " if bracketed else " ", values))
+def _looks_printed(line: str) -> bool:
+    return re.match(r"\d+\.\s.*=|<?\s*(?:conf|lift|lev|conv|acc):", line) is not None or " => " in line
 
 
-def _splits(body: str, pattern: re.Pattern[str]) -> list[Split]:
-    splits = []
-    for arrow in list(re.finditer(" ==> ", body))[:20]:
-        # Hide the other arrows, so that the pattern has to cut at this one.
-        left, right = body[: arrow.start()].replace("==>", "==\0"), body[arrow.end() :].replace("==>", "==\0")
-        if found := pattern.fullmatch(f"{left} ==> {right}"):
-            antecedent, consequent = (side.replace("==\0", "==>") for side in found.group(1, 3))
-            splits.append(Split(antecedent, int(found[2]), consequent, int(found[4])))
-    return splits
+def _retells_a_rule(line: str) -> bool:
+    is_rule = ("==>" in line and re.search(r"(?<![\w=.])\d+(?![\w=]|\. )", line)) or has_metrics(line)
+    return bool(is_rule) and not (has_metrics(line) and _looks_printed(line))
+
+
+def _wrapped_value(label: str, text: str, joiner: str = " ") -> str | None:
+    """It goes on until the next of Weka's labels, or for the last of them while lines look like options."""
+    rest = r"(?:\n(?![ \t]*(?:Relation:|Instances:|Attributes:|$|[=A-Z][=a-z]))[^\n]*)*"
+    following = {"Scheme:": "Relation:", "Relation:": "Instances:"}[label]
+    found = re.search(rf"(?m)^\s*{label}((?:[^\n]*\n){{1,40}}?)\s*{following}", text)
+    found = found or re.search(rf"(?m)^\s*{label}(\s*[^\n]*{rest})", text)
+    return found and _unwrapped(found[1], joiner)
+
+
+def _unwrapped(text: str, joiner: str = " ") -> str:
+    """A line may break after a hyphen or within a class's name, where there was no space."""
+    text = re.sub(r"(?<=[^-]-)[ \t]*\n\s*(?=\w)|(?<=[A-Za-z.])\n(?=[a-z.])|(?<=[a-z]\.)\n(?=[A-Z])", "", text.strip())
+    return re.sub(r"[ \t]*\n\s*", joiner, text)
+
+
+def _attribute_names(text: str) -> list[str] | None:
+    found = re.search(r"(?s)Attributes:\s+\d+[ \t]*\n(.*?)=== Associator model", text)
+    names = [" ".join(line.split()) for line in found[1].split("\n") if line.strip()] if found else []
+    return names if names and not re.search(r"list of attributes omitted|\.\.\.|…", " ".join(names)) else None
+
+
+def figures_in(text: str) -> dict[str, float]:
+    found = ((name, re.search(pattern, text, re.MULTILINE)) for name, pattern in _FIGURES.items())
+    figures = {name: float(each[1].replace(",", ".")) for name, each in found if each}
+    levels = re.findall(r"Size of set of large itemsets (L\(\d{1,4}\)): (\d{1,15})", text)
+    for level, size in levels:  # a level that is there twice keeps both its numbers
+        name = f"size of {level}"
+        figures[f"{name} again" if name in figures else name] = float(size)
+    return figures

@@ -58,6 +58,7 @@ class Miner(ABC):
     CLASS_NAME: ClassVar[str]
     FLAGS: ClassVar[Flags]
     FOUND_NOTHING: ClassVar[str]
+    PRINTS_EXCESS: ClassVar[bool] = False  # the bracket after the leverage
 
     def __init__(self, data: Dataset, options: Options, source: Source | None = None) -> None:
         """`source` stands in for the rows of `data`, over the vocabulary of all its labels."""

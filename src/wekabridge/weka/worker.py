@@ -36,6 +36,10 @@ class UnreadableByWekaError(WekaError):
     """Weka's own parser refused the text."""
 
 
+class RefusedByWekaError(WekaError):
+    """Weka ran, and raised an error."""
+
+
 class _Worker:
     def __init__(self, heap: str) -> None:
         self.heap, self.owner = heap, os.getpid()
@@ -153,10 +157,11 @@ def ask(
         return value
     if status == "unreadable":
         raise UnreadableByWekaError(f"Weka cannot read the data: {value}")
+    if status == "refused":
+        raise RefusedByWekaError(f"Weka refused the job: {value}")
     narrower = 'Raise the support (-M), or use `engine="native"`, which is faster and smaller.'
     problems = {
         "no java": f"{NO_JAVA}\nThe cause: {value}",
-        "refused": f"Weka refused the job: {value}",
         "late": f"Weka was stopped at the `timeout={timeout}` seconds. {narrower}",
         "memory": f"Weka ran out of memory (heap: {worker.heap or 'a quarter of RAM'}). "
         f'Give it more, as in `heap="8g"`. {narrower}',

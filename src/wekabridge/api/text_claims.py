@@ -1,0 +1,108 @@
+"""Checking a text: each of its runs, against the preparation of the data that explains it best."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NoReturn, cast
+
+from wekabridge.api.preparation import Workbench
+from wekabridge.api.weka_tables import recorded_check
+from wekabridge.errors import InputError, WekabridgeError, WekaError, excerpt
+from wekabridge.verify.findings import CheckReport, combined
+from wekabridge.verify.paste_check import Fit, Preparation, check_paste
+from wekabridge.verify.weka_check import Expectation, with_filter_remarks
+from wekabridge.weka.algorithms import class_name, parse_options
+from wekabridge.weka.options import Options
+from wekabridge.weka.pasted import Paste, parse_runs
+from wekabridge.weka.worker import RefusedByWekaError
+
+NO_OPTIONS = "Weka's options are not known. Paste the Scheme: line too, or pass `options=`"
+MOST_LENDERS = 10
+
+
+@dataclass(frozen=True)
+class TextChecker:
+    workbench: Workbench
+    options: str | Sequence[str] | None
+    algorithm: str | None
+    explains: bool  # the notes on a run take longer than its check
+
+    def pastes(self, text: str) -> list[tuple[Paste, Options | str]]:
+        """Each run with its options, or with why they are not known."""
+        pastes = parse_runs(text) or nothing_to_check()
+        full = [paste for paste in pastes if paste.has_heading and not paste.is_interim] or pastes[:1]
+        found = []
+        for paste in pastes:
+            takes_given = self.options is not None and paste in full and (len(full) == 1 or not paste.scheme)
+            found.append((paste, self._given_options(paste) if takes_given else _own_options(paste)))
+        return found
+
+    def _given_options(self, paste: Paste) -> Options:
+        return parse_options(self.options or "", self.algorithm or (paste.algorithm if paste.rules else None))
+
+    def check(self, text: str) -> CheckReport:
+        pastes, reports = self.pastes(text), []
+        for at, (paste, options) in enumerate(pastes):
+            # What is quoted with no Relation line may come from any run of the document, and likeliest from the last.
+            others = [each for each, _ in (*pastes[:at][::-1], *pastes[at + 1 :]) if each.relation or each.filter]
+            lenders = [] if paste.relation or paste.filter else others[:MOST_LENDERS]
+            reports.append(self._check_paste(paste, options, [*lenders[:1], paste, *lenders[1:]]))
+        # Such as a lone "No rules found!", or a sentence about a rule.
+        has_verdict = [bool(run.equal or run.findings or len(run.rules)) for run in reports]
+        kept = [run for run, own in zip(reports, has_verdict, strict=True) if own] or reports[:1]
+        loose = [each for run in reports if not any(run is own for own in kept) for each in run.unchecked]
+        return combined([replace(kept[0], unchecked=kept[0].unchecked + loose), *kept[1:]])
+
+    def _check_paste(self, paste: Paste, options: Options | str, described_by: list[Paste]) -> CheckReport:
+        """Against the preparation that explains it best."""
+        tried: list[tuple[Fit, CheckReport, Preparation, Expectation]] = []
+        failure: WekabridgeError | None = None
+        for source in described_by:
+            if isinstance(options, Options) and options.filter and not source.filter:
+                source = replace(source, scheme=f"{class_name(options)} {options}")
+            for prepared in self.workbench.preparations(source, paste):
+                if isinstance(prepared, WekabridgeError):
+                    failure = failure or (None if tried or source.line != paste.line else prepared)
+                    continue
+                if prepared.skipped and any(each[0].is_the_table for each in tried):
+                    continue
+                expectation = self.workbench.expectation(prepared, options)
+                report, fit = check_paste(paste, prepared, expectation)
+                tried.append((fit, report, prepared, expectation))
+                if not any(fit):
+                    return self.explained(report, prepared, expectation)
+        fit, report, prepared, expectation = min(tried, key=lambda each: each[0]) if tried else self._unfiltered(paste)
+        if failure is not None and (fit.has_other_shape or fit.wrong_rules or not tried or fit.findings):
+            if isinstance(failure, WekaError) and not isinstance(failure, RefusedByWekaError):
+                raise failure
+            reason = f"Weka's preparation of the data cannot be repeated: {failure}".rstrip(".")
+            report, _ = check_paste(paste, prepared, expectation, unless=reason)
+        return self.explained(report, prepared, expectation)
+
+    def _unfiltered(self, paste: Paste) -> tuple[Fit, CheckReport, Preparation, Expectation]:
+        prepared = cast(Preparation, next(self.workbench.preparations(Paste(paste.line), paste)))
+        expectation = self.workbench.expectation(prepared, NO_OPTIONS)
+        report, fit = check_paste(paste, prepared, expectation)
+        return fit, report, prepared, expectation
+
+    def explained(self, report: CheckReport, prepared: Preparation, expectation: Expectation) -> CheckReport:
+        notes = [f"Weka's filters were run again: {'; '.join(map(str, prepared.filters))}."] * bool(prepared.filters)
+        if self.explains and report.complete is not False and report.equal and not report.is_excerpt:
+            notes += expectation.notes
+        report = replace(report, notes=[*report.notes, *notes])
+        if prepared.own_filter and report.equal:
+            report = with_filter_remarks(report, prepared.given, prepared.own_filter)
+        return recorded_check(report, prepared.provenance)
+
+
+def nothing_to_check() -> NoReturn:
+    raise InputError("the text holds no rule, so nothing could be verified. Expected the output of Weka's miners.")
+
+
+def _own_options(paste: Paste) -> Options | str:
+    """Those of its Scheme line, or those that a FilteredAssociator prints."""
+    try:
+        return parse_options(scheme) if (scheme := paste.scheme or paste.filtered_scheme) else NO_OPTIONS
+    except InputError as error:
+        return f"the run of {excerpt(scheme, 50)} cannot be repeated: {error}".rstrip(".")

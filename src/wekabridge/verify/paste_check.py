@@ -1,0 +1,220 @@
+"""Checking one run of a pasted text against one table that Weka may have mined."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+from typing import NamedTuple
+
+import numpy as np
+
+from wekabridge.arrays.ragged import Ragged
+from wekabridge.display.words import plural
+from wekabridge.errors import InputError, excerpt
+from wekabridge.formats.arff.reading import parse_arff
+from wekabridge.formats.decoding import Block
+from wekabridge.model.dataset import Dataset
+from wekabridge.model.rule_arrays import count_table
+from wekabridge.model.rules import Rules
+from wekabridge.model.settings import Provenance
+from wekabridge.verify.claims import ITEMSET_COUNTS, RULE_COUNT, claim_of_paste
+from wekabridge.verify.figures import EDITED, against_replay, compared, without_options
+from wekabridge.verify.findings import MOST_FINDINGS_OF_A_KIND, CheckReport, Finding
+from wekabridge.verify.ledger import Ledger
+from wekabridge.verify.lists import duplicate_findings, out_of_order
+from wekabridge.verify.spellings import Items, Spellings, garblings
+from wekabridge.verify.values import FEW_RULES, OTHER_DATA, Recount, rule_findings
+from wekabridge.verify.weka_check import Expectation, against_the_list, recounted, weka_report
+from wekabridge.weka.apriori import Apriori
+from wekabridge.weka.arithmetic import weka_metric
+from wekabridge.weka.filters import Filter
+from wekabridge.weka.options import Options
+from wekabridge.weka.pasted import ATTRIBUTES, ROWS, Paste
+from wekabridge.weka.replay import Replay
+
+
+@dataclass(frozen=True)
+class Preparation:
+    given: Dataset  # what the associator was given, which the Instances and Attributes lines describe
+    mined: Dataset  # the same after the filter of a FilteredAssociator
+    is_declared: bool  # the order of its columns and labels is the one that Weka saw
+    filters: Sequence[Filter] = ()  # those of the Relation line that were run
+    provenance: Provenance = field(default_factory=Provenance)
+    skipped: int = 0  # filters of that line that the data is taken to have been through
+    own_filter: str | None = None
+    is_whole: bool = True  # it has every label that Weka saw, and not just the printed ones
+
+
+class Fit(NamedTuple):
+    """How badly a preparation explains a text, the weightiest first."""
+
+    has_other_columns: bool  # than the text lists
+    has_other_shape: bool
+    wrong_rules: int
+    is_partial: bool
+    findings: int
+
+    @property
+    def is_the_table(self) -> bool:
+        return not any(self._replace(findings=0))
+
+
+def check_paste(
+    paste: Paste, prepared: Preparation, expectation: Expectation, *, unless: str | None = None
+) -> tuple[CheckReport, Fit]:
+    """`unless` says why this is known not to be the table that Weka mined. Then nothing is compared."""
+    spellings = Spellings.of_weka(expectation.vocabulary, exact_header=expectation.exact_header)
+    claim = claim_of_paste(paste, spellings, lambda items: int(expectation.count(Ragged.from_lists([items]))[0]))
+    options = Options(paste.algorithm) if isinstance(expectation.options, str) else expectation.options
+    checked = recounted(claim, expectation, options)
+    ledger, complete, missing = checked.ledger, None, None
+    shape = list(_shape_findings(paste, prepared, expectation, ledger))
+    if unless is not None:
+        ledger.withdraw(unless)
+        findings = []
+    elif (
+        shape
+        and (checked.is_of_other_data or not len(checked.rules))
+        and not _only_a_figure_differs(paste, shape, checked)
+    ):
+        ledger.withdraw("the table that Weka mined could not be made from this data", keeping=(ROWS, ATTRIBUTES))
+        findings = shape
+    else:
+        findings = [*shape, *checked.findings, *duplicate_findings(checked)]
+        findings += _itemset_findings(paste, spellings, expectation, checked)
+        if isinstance(replay := expectation.replay, Replay):
+            has_exact_ties = expectation.exact_header and replay.miner.has_fixed_ties and not claim.notes
+            gaps, complete, missing = against_the_list(
+                checked, replay, len(paste.rules), has_exact_ties=has_exact_ties, is_excerpt=paste.is_cut
+            )
+            ledger.compare(RULE_COUNT, not len(replay.rules))
+            figures = list(against_replay(paste.figures, ledger, replay))
+            findings += gaps + (figures if complete is not None or paste.is_cut or not checked.is_of_other_data else [])
+        elif not checked.is_of_other_data:
+            table = expectation.data if expectation.is_whole and expectation.elsewhere is None else None
+            findings += [*_ranking_findings(paste, checked), *without_options(paste, ledger, checked.rules, table)]
+        ledger.excuse_the_rest(str(replay) if isinstance(replay, str) else "the rules do not fit the data")
+    report = weka_report(claim, checked, expectation, findings)
+    numbers = checked.numbers.tolist()
+    is_excerpt = paste.is_cut or (
+        complete is None and (numbers != list(range(1, len(numbers) + 1)) or not paste.has_heading)
+    )
+    has_other_columns = len(paste.attribute_names or prepared.given.attributes) != len(prepared.given.attributes)
+    fit = Fit(
+        has_other_columns, bool(shape), int(np.count_nonzero(~checked.agrees)), not expectation.is_whole, len(findings)
+    )
+    return replace(report, complete=complete, missing=missing, is_excerpt=is_excerpt, place=f"line {paste.line}"), fit
+
+
+def _only_a_figure_differs(paste: Paste, shape: list[Finding], checked: Recount) -> bool:
+    """With no rule to go by, one line that differs beside others that agree was edited."""
+    return (
+        not len(checked.rules)
+        and len(shape) == 1
+        and paste.attribute_names is not None
+        and shape[0].field == ATTRIBUTES
+    )
+
+
+def _shape_findings(paste: Paste, prepared: Preparation, expectation: Expectation, ledger: Ledger) -> Iterator[Finding]:
+    """These lines say whether this is the table that Weka was given."""
+    given = prepared.given
+    after = f" after {plural(len(prepared.filters), 'filter')}" * bool(prepared.filters)
+    cause = (
+        f"the table that Weka was given is not this data{after}: it was prepared in a way that the text does not "
+        "record, or the line was edited"
+    )
+    rows = expectation.n if expectation.elsewhere else len(given)
+    for name, actual in ((ROWS, rows), (ATTRIBUTES, len(given.attributes))):
+        if name in paste.figures:
+            yield from compared(ledger, name, paste.figures[name], actual, cause)
+    names = [attribute.name.lstrip("\ufeff") for attribute in given.attributes]
+    if prepared.is_declared and paste.attribute_names and len(paste.attribute_names) == len(names):
+        for listed, name in zip(paste.attribute_names, names, strict=True):
+            if listed not in (" ".join(each.split()) for each in (name, *garblings(name))):
+                yield Finding(None, "attributes", listed, name, f"the data{after} has {excerpt(name)} in its place")
+                break
+    if prepared.is_declared and paste.filtered_header and paste.filtered_header.isascii() and prepared.is_whole:
+        yield from _header_findings(paste.filtered_header, prepared.mined)
+
+
+def _header_findings(header: str, mined: Dataset) -> Iterator[Finding]:
+    """The ARFF header that a FilteredAssociator prints. One that was wrapped is not compared."""
+    try:
+        printed = parse_arff(iter([Block(header.encode() + b"\n", 1)])).attributes
+    except InputError:
+        return
+    for theirs, own in zip_longest(printed, mined.attributes):
+        if theirs is None or own is None or (theirs.name, theirs.labels) != (own.name, own.labels):
+            name = (theirs or own).name
+            yield Finding(None, "attributes", name, None, "the filter gives this data another attribute in its place")
+            return
+
+
+def _itemset_findings(paste: Paste, spellings: Spellings, expectation: Expectation, checked: Recount) -> list[Finding]:
+    """Those that -I lists. With class rules each has two counts: alone, and with a label of the class."""
+    if not paste.itemsets:
+        return []
+    class_items = _class_items(paste, expectation, checked.rules)
+    choices: list[tuple[str, int, list[Items]]] = []
+    for each in paste.itemsets:
+        readings = spellings.readings(each.items, " ")
+        choices.append((each.items, each.count, readings))
+        if each.class_label is not None and each.class_count is not None:
+            label = class_items[each.class_label : each.class_label + 1]
+            with_class = [(*items, *label) for items in readings if label]
+            choices.append((f"{each.items} with class {each.class_label}", each.class_count, with_class))
+    counts = iter(expectation.count(Ragged.from_lists([items for *_, own in choices for items in own])).tolist())
+    actual = [[next(counts) for _ in own] for *_, own in choices]
+    is_equal = [claimed in own for (_, claimed, _), own in zip(choices, actual, strict=True)]
+    is_known = np.array([bool(own) for own in actual])
+    checked.ledger.compare(ITEMSET_COUNTS, is_equal, is_known)
+    checked.ledger.excuse(ITEMSET_COUNTS, "the items or the class are not known")
+    wrong = np.flatnonzero(is_known & ~np.array(is_equal)).tolist()
+    findings = [
+        Finding(None, "count", choices[at][1], actual[at][0], EDITED, f"itemset {choices[at][0]}") for at in wrong
+    ]
+    if len(wrong) > FEW_RULES and 2 * len(wrong) >= len(choices):
+        findings = [replace(findings[0], cause=f"{OTHER_DATA}. {len(wrong):,} counts of itemsets differ")]
+    unknown = [text for text, _, own in choices if not own and (class_items or " with class " not in text)]
+    if unknown and not checked.names_unknown_items:
+        findings.append(Finding(None, "items", unknown[0], None, "the data has no such itemset"))
+    repeated = Counter(
+        text for text, _, own in choices if len(own) == 1 and (not class_items or " with class " in text)
+    )
+    findings += [
+        Finding(None, "duplicate", text, None, "the itemset is listed twice")
+        for text, times in repeated.items()
+        if times > 1
+    ]
+    return findings[:MOST_FINDINGS_OF_A_KIND]
+
+
+def _class_items(paste: Paste, expectation: Expectation, rules: Rules) -> list[int]:
+    """The labels of the class, which the options name, or else the rules' consequents."""
+    if paste.itemsets[0].class_label is None:
+        return []
+    if isinstance(expectation.replay, Replay) and isinstance(miner := expectation.replay.miner, Apriori):
+        return list(np.flatnonzero(miner.is_class).tolist())
+    starts, consequents = expectation.data.schema.label_starts, rules.sides.take(rules.consequents).indices
+    column = int(np.searchsorted(starts, consequents[0], side="right")) if len(consequents) else len(starts)
+    return list(range(starts[column - 1], starts[column])) if column < len(starts) else []
+
+
+def _ranking_findings(paste: Paste, checked: Recount) -> Iterator[Finding]:
+    """What the text's own order and threshold give away."""
+    rules, numbers, metrics = checked.rules, checked.numbers, paste.ranked_by
+    has_old_style = all(rule.metrics.keys() == {"confidence"} for rule in paste.rules)
+    if len(metrics) > 1 or not (metrics or has_old_style) or "acc" in metrics or checked.names_unknown_items:
+        return
+    metric = next(iter(metrics), "confidence")
+    values = np.round(weka_metric(metric, *count_table(rules)), 12)
+    if paste.has_heading and all(rule.number is not None for rule in paste.rules):
+        by_number, unranked = np.argsort(numbers, kind="stable"), f"Weka lists rules by falling {metric}"
+        misplaced = by_number[out_of_order(-values[by_number])]
+        yield from rule_findings(rules, numbers, misplaced, lambda row: ("order", None, None, unranked))
+    low = np.flatnonzero(values < paste.figures.get("minimum metric", -np.inf) - 0.00501)
+    below = f"its {metric} is below the header's minimum"
+    yield from rule_findings(rules, numbers, low, lambda row: ("surplus", None, None, below))

@@ -1,0 +1,44 @@
+"""A check for programs to read."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import numpy as np
+import pyarrow as pa
+
+from wekabridge.formats.records import json_records
+from wekabridge.formats.results.tables import SET_COLUMNS, result_table
+from wekabridge.model.settings import as_json
+from wekabridge.verify.findings import CheckReport, compared_columns
+
+
+def check_table(report: CheckReport) -> pa.Table:
+    tables = []
+    for number, run in enumerate(report.runs, 1):
+        columns = {"rule": run.numbers, "ok": run.agrees} | compared_columns(run)
+        columns |= {"run": np.full(len(run.rules), number)} if report.parts else {}
+        tables.append(result_table(run.rules, further=columns))
+    return pa.concat_tables(tables, promote_options="permissive")
+
+
+def _summary(report: CheckReport) -> dict[str, object]:
+    return {
+        "verdict": report.outcome,
+        "summary": report.verdict(),
+        "complete": report.complete,
+        "equal": report.equal,
+        "different": report.different,
+        "findings": list(map(asdict, report.findings)),
+        "unchecked": list(map(asdict, report.unchecked)),
+        "notes": report.notes,
+    }
+
+
+def check_json(report: CheckReport) -> Iterator[bytes | memoryview]:
+    summary = _summary(report) | {"runs": [{"place": run.place} | _summary(run) for run in report.runs]}
+    yield json.dumps(as_json(summary), ensure_ascii=False).encode(errors="replace")[:-1] + b', "rules": '
+    yield from json_records(check_table(report), SET_COLUMNS)
+    yield b"}\n"

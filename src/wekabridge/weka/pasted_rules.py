@@ -1,0 +1,165 @@
+"""The rules and itemsets in Weka's printed text: wrapped or not, with metrics or without, old style or new."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from wekabridge.weka.printing import SHORT_NAMES
+
+MAX_RULE_CHARACTERS, MOST_WRAPPED_LINES, MOST_SPLITS = 100_000, 60, 20
+_LONG_NAMES = {short: name for name, short in SHORT_NAMES.items()} | {"acc": "acc"}
+_METRIC = r"(<\s*)?(conf|lift|lev|conv|acc):\s*\(\s*(-?\d{1,20}(?:[.,]\d+)?)\s*\)(?:\s*\[(-?\d{1,15})\])?>?"
+METRICS_OF_A_RULE = re.compile(rf"(?=<?\s*(?:conf|lift|lev|conv|acc):){_METRIC}(?:\s*(?!<?\s*conf:){_METRIC})*")
+_METRIC_START = re.compile(r"\b(?:conf|lift|lev|conv|acc):\s*(?:\(|$)")
+_NUMBERED = re.compile(r"\s*(?:(?i:rule) ?#?(\d{1,9}) ?[.:)]|(\d{1,9})[.)])\s+")
+_APRIORI_RULE = re.compile(r"(.*) \(?(\d{1,15})\)? ==> (.*) \(?(\d{1,15})\)?")
+_FPGROWTH_RULE = re.compile(r"[^=]*?\[(.*)\]: (\d{1,15}) ==> \[(.*)\]: (\d{1,15})")
+_DELIMITED_COLUMNS = ("confidence", "lift", "leverage", "excess", "conviction")
+
+
+class Split(NamedTuple):
+    """One way to cut a rule at an arrow. Names may hold arrows too."""
+
+    antecedent: str
+    antecedent_count: int
+    consequent: str
+    count: int  # type: ignore[assignment]
+
+
+class PastedRule(NamedTuple):
+    lines: range  # in the run's text, from 0
+    number: int | None
+    splits: list[Split]
+    separators: str | Sequence[str]  # what may stand between the items of a side
+    metrics: dict[str, float]
+    ranked_by: str | None = None
+    text: str = ""  # with its spaces as they are
+
+    @property
+    def is_bracketed(self) -> bool:
+        return self.separators == (", ",)
+
+
+class PastedItemset(NamedTuple):
+    items: str
+    count: int  # type: ignore[assignment]
+    class_label: int | None = None  # with class rules: the label's position, and the count with it
+    class_count: int | None = None
+
+
+def find_rules(lines: Sequence[str]) -> Iterator[PastedRule]:
+    arrows = [at for at, line in enumerate(lines) if "==>" in line]
+    free = 0  # the first line that no rule has taken
+    for at, following in zip(arrows, [*arrows[1:], len(lines)], strict=False):
+        if at >= free:
+            start = _first_line(lines, max(free, at - MOST_WRAPPED_LINES), at)
+            if rule := _rule_from(lines, start, at, min(following, at + MOST_WRAPPED_LINES)):
+                free = rule.lines.stop
+                yield rule
+
+
+def _first_line(lines: Sequence[str], earliest: int, arrow: int) -> int:
+    """A wrapped rule starts at its number."""
+    for at in range(arrow, earliest - 1, -1):
+        if not lines[at].strip() or (at < arrow and _METRIC_START.search(lines[at])):
+            break
+        if _NUMBERED.match(lines[at]):
+            return at
+    return arrow - (arrow > earliest and lines[arrow].lstrip().startswith("==>"))
+
+
+def _rule_from(lines: Sequence[str], start: int, arrow: int, stop: int) -> PastedRule | None:
+    text = "\n".join(lines[start:stop])[:MAX_RULE_CHARACTERS]
+    opening = _METRIC_START.search(text, text.find("==>"))
+    if opening is None:  # counts alone
+        ends = range(arrow + 1, min(stop, arrow + 3) + 1)
+        return next(filter(None, (_parsed(" ".join(lines[start:end]), "", range(start, end)) for end in ends)), None)
+    body = text[: opening.start()].rstrip().removesuffix("<")
+    # A terminal wraps within a word, and an editor between words.
+    tails = (text[len(body) :].lstrip().replace("\n", mark) for mark in ("", " "))
+    found = max((each[0] for each in map(METRICS_OF_A_RULE.match, tails) if each), key=len, default="")
+    letters, end = len("".join((body + found).split())), start
+    while letters > 0:
+        letters, end = letters - len("".join(lines[end].split())), end + 1
+    is_cut_short = letters < 0 and _METRIC_START.search(lines[end - 1].replace(" ", "")[letters:])
+    return _parsed(body, found, range(start, end)) if found and not is_cut_short else None
+
+
+def _parsed(body: str, metrics: str, lines: range) -> PastedRule | None:
+    text, body = body, " ".join(body.split()).rstrip(".,;" * (not metrics))
+    number = _NUMBERED.match(body)
+    body = body[number.end() :] if number else body
+    is_bracketed = re.search(r"\]: \d+ ==> \[.*\]: \d+$", body) is not None
+    splits = _splits(body, _FPGROWTH_RULE if is_bracketed else _APRIORI_RULE)
+    values, ranked_by = {}, None
+    for marker, short, value, excess in re.findall(_METRIC, metrics):
+        values[_LONG_NAMES[short]] = float(value.replace(",", "."))
+        values |= {"excess": float(excess)} if excess else {}
+        ranked_by = _LONG_NAMES[short] if marker or short == "acc" else ranked_by
+    ordinal = number and int(number[1] or number[2])
+    return (
+        PastedRule(lines, ordinal, splits, (", ",) if is_bracketed else (" ",), values, ranked_by, text)
+        if splits
+        else None
+    )
+
+
+def _splits(body: str, pattern: re.Pattern[str]) -> list[Split]:
+    splits = []
+    for arrow in list(re.finditer(" ==> ", body))[:MOST_SPLITS]:
+        # Hide the other arrows, so that the pattern has to cut at this one.
+        left, right = body[: arrow.start()].replace("==>", "==\0"), body[arrow.end() :].replace("==>", "==\0")
+        if (found := pattern.fullmatch(f"{left} ==> {right}")) and "=" in found[1] and "=" in found[3]:
+            antecedent, consequent = (side.replace("==\0", "==>") for side in found.group(1, 3))
+            splits.append(Split(antecedent, int(found[2]), consequent, int(found[4])))
+    return splits
+
+
+def find_delimited_rules(lines: Sequence[str], heading: int) -> Iterator[PastedRule]:
+    """Those that -B prints, under a heading that names their columns."""
+    names = _DELIMITED_COLUMNS if "Lift" in lines[heading] else _DELIMITED_COLUMNS[:1]
+    for at in range(heading + 1, len(lines)):
+        if not (start := re.match(r"\s*(\d{1,9})(\D).*=", lines[at])):
+            continue
+        cells = lines[at].strip().split(start[2])[1:]
+        sides, numbers = cells[: -len(names) - 1], cells[-len(names) - 1 :]
+        if not sides or not numbers[0].isdecimal() or not all(re.fullmatch(r"-?\d+(\.\d+)?", each) for each in numbers):
+            continue
+        splits = [
+            Split(start[2].join(sides[:cut]), int(count), start[2].join(sides[cut + 1 :]), int(numbers[0]))
+            for cut, count in enumerate(sides)
+            if count.isdecimal() and 0 < cut < len(sides) - 1
+        ]
+        marks = "".join(sorted(set(re.findall(r"[^\w=]", "".join(sides))) | {start[2]}))
+        if splits:
+            metrics = dict(zip(names, map(float, numbers[1:]), strict=True))
+            yield PastedRule(range(at, at + 1), int(start[1]), splits[:MOST_SPLITS], marks, metrics, None, lines[at])
+
+
+def find_itemsets(lines: Sequence[str]) -> tuple[list[PastedItemset], list[int]]:
+    """Those that -I lists, and the lines that they take."""
+    itemsets: list[PastedItemset] = []
+    taken, pending, is_listing = [], list[int](), False
+    for at, line in enumerate(lines):
+        if re.match(r"\s*(?:Large Itemsets L|Size of set|Best rules)", line):
+            is_listing, pending = "Large Itemsets" in line, []
+        elif is_listing and line.strip():
+            with_class = re.fullmatch(r"\s*(\d{1,9})\s+(\d{1,15})\s*", line)
+            pending.append(at)
+            whole = re.fullmatch(r"(.*=.*) (\d{1,15})", " ".join(" ".join(lines[each] for each in pending).split()))
+            if with_class and len(pending) == 1 and itemsets and itemsets[-1].class_label is None:
+                itemsets[-1] = itemsets[-1]._replace(class_label=int(with_class[1]), class_count=int(with_class[2]))
+            elif whole:
+                itemsets.append(PastedItemset(whole[1], int(whole[2])))
+            else:
+                pending = pending[-MOST_WRAPPED_LINES:] if "=" in lines[pending[0]] else []
+                continue
+            taken += pending
+            pending = []
+    return itemsets, taken
+
+
+def has_metrics(line: str) -> bool:
+    return _METRIC_START.search(line) is not None
