@@ -115,3 +115,68 @@ def covering_windows(sequence, items):
 
 def jaccard(a, b):
     return Fraction(len(set(a) & set(b)), len(set(a) | set(b)) or 1)
+
+
+def linked_baskets(seed, most_items=8, heights=(20, 60, 150, 400)):
+    """Items that are common or rare, and that follow, avoid or copy earlier ones."""
+    rng = random.Random(seed)
+    baskets = [set() for _ in range(rng.choice(heights))]
+    for at in range(rng.randint(2, most_items)):
+        causes = {f"i{other}" for other in rng.sample(range(at), min(at, rng.randint(0, 3)))}
+        chances = [rng.choice([0, 0.05, 0.3, 0.5, 0.9, 1]) for _ in range(2)]
+        holds = rng.choice([all, any, lambda found: sum(found) % 2])
+        for basket in baskets:
+            if rng.random() < chances[bool(holds([cause in basket for cause in causes]))]:
+                basket.add(f"i{at}")
+    return [sorted(basket) for basket in baskets]
+
+
+def directed_fisher(a, b, ab, n, direction):
+    return fisher(a, b, ab, n) if direction == "positive" else fisher(a, n - b, a - ab, n)
+
+
+def findings(baskets, by, alpha, direction, max_size=None):
+    """Each productive itemset that is not redundant, with its count, value and p-value."""
+    n, items = len(baskets), sorted({item for basket in baskets for item in basket})
+    counts, found = Counter(itemsets(baskets, 1)) + Counter({frozenset(): n}), {}
+    for whole in subsets(items, 2):
+        parts = [part for part in subsets(whole) if part != whole]
+        if len(whole) > (max_size or math.inf) or any(
+            counts[part] == counts[part - {i}] for part in parts for i in part
+        ):
+            continue
+        tables = [(counts[part], counts[whole - part], counts[whole], n) for part in parts]
+        if any((ab * n - a * b) * (1 if direction == "positive" else -1) <= 0 for a, b, ab, _ in tables):
+            continue
+        p = max(directed_fisher(*table, direction) for table in tables)
+        if all(p * 2 ** (size - 1) * math.comb(len(items), size) <= alpha for size in range(2, len(whole) + 1)):
+            weakest = max if direction == "negative" and by != "mutual_information" else min
+            found[whole] = counts[whole], weakest(measure(by, *table) for table in tables), p
+    return found
+
+
+def theme(baskets, items, direction):
+    members, n = set(items), len(baskets)
+    for part in [items] if direction == "positive" else [{item} for item in items]:
+        own = [basket for basket in baskets if part <= set(basket)]
+        for item in {item for basket in baskets for item in basket}:
+            both, alone = count(own, [item]), count(baskets, [item])
+            if any(
+                one - both <= Fraction(one * (n - other), n) / 2
+                for one, other in ((len(own), alone), (alone, len(own)))
+            ):
+                members.add(item)
+    return members
+
+
+def weakest_p(baskets, left, right, direction):
+    """The largest p-value of a rule and of each of its items; 1 where one goes the wrong way."""
+    tests = [(baskets, left, right)]
+    for own, other in ((left, right), (right, left)):
+        tests += [([basket for basket in baskets if own - {item} <= set(basket)], {item}, other) for item in own]
+    values = []
+    for among, one, other in tests:
+        a, b, ab, n = count(among, one), count(among, other), count(among, one | other), len(among)
+        is_right_way = (ab * n - a * b) * (1 if direction == "positive" else -1) > 0
+        values.append(directed_fisher(a, b, ab, n, direction) if is_right_way else 1)
+    return max(values)

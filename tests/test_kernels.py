@@ -24,7 +24,9 @@ MINE = [sys.executable, "-m", "wekabridge", "itemsets", "arff/shop.csv", "--min-
 
 def test_kernels_pass_with_the_jit_off():
     command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", *BRUTE_FORCE_TESTS]
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
+    done = subprocess.run(
+        command, capture_output=True, text=True, env=os.environ | {"NUMBA_DISABLE_JIT": "1", "SEEDS": "100"}
+    )
     assert done.returncode == 0, done.stdout[-3000:]
 
 

@@ -22,6 +22,7 @@ rules = wb.mine_rules(itemsets, min_count=1, min_lift=1.2, in_consequent="tea", 
 rules = rules.filter(min_confidence=0.5).without_redundant().significant(correction="holm").sort(["lift", "count"])
 rules = rules.recount(table).roll_up(categories).top(3, "lift").head()[rules.measure("size") > 1]
 lift: float = rules[0].lift + sum(itemset.support for itemset in itemsets.filter(max_size=2))
+print(wb.discover("arff/shop.csv", 5, by="lift", direction="negative")["rule"])
 print(rules.p_values(), rules.recommend(["tea"]), rules["lift"], rules.to_text(), wb.measures.lift(0.5, 0.5, 0.5))
 print(rules.to_pandas("phi"), rules.to_arrow(), rules.to_polars(), rules.to_markdown() + rules.to_latex(["jaccard"]))
 print(wb.to_transactions("held out.csv", like=rules), wb.count_itemsets(baskets, [{"tea"}]).tolist())

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from wekabridge.api.analysis import describe, fit_mixture, most_similar, resilient_itemsets, similar_pairs
     from wekabridge.api.coercion import emoji_transactions, to_dataset, to_transactions
     from wekabridge.api.conversion import convert
+    from wekabridge.api.discovery import discover
     from wekabridge.api.files import (
         read_arff,
         read_categories,
@@ -30,10 +31,10 @@ if TYPE_CHECKING:
         apriori_steps,
         count_itemsets,
         mine_itemsets,
-        mine_rules,
         scan_candidates,
     )
     from wekabridge.api.reports import write_report
+    from wekabridge.api.rule_mining import mine_rules
     from wekabridge.api.weka import apply_filters, check, check_all, run_weka, to_instances, verify_arff
     from wekabridge.errors import (
         AmbiguousError,
@@ -82,6 +83,7 @@ __all__ = [
     "convert",
     "count_itemsets",
     "describe",
+    "discover",
     "emoji_transactions",
     "fewest_outlier_window",
     "fit_mixture",
@@ -126,7 +128,9 @@ _HOMES = {
     "api.files": "read_arff read_categories read_results read_table read_transactions write_arff write_results "
     "write_table write_transactions",
     "api.coercion": "emoji_transactions to_dataset to_transactions",
-    "api.mining": "apriori_steps count_itemsets mine_itemsets mine_rules scan_candidates",
+    "api.mining": "apriori_steps count_itemsets mine_itemsets scan_candidates",
+    "api.rule_mining": "mine_rules",
+    "api.discovery": "discover",
     "api.weka": "apply_filters check check_all run_weka to_instances verify_arff",
     "api.analysis": "describe fit_mixture most_similar resilient_itemsets similar_pairs",
     "api.reports": "write_report",

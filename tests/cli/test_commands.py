@@ -41,6 +41,7 @@ def test_closed_itemsets_as_text(cli, saved):
         "itemsets arff/shop.csv --top 5",
         "rules arff/shop.csv --top 5 --measure phi",
         "describe arff/shop.csv",
+        "discover arff/shop.csv",
         "similar arff/shop.csv -k 1",
         "resilient arff/sequences.txt",
         "cluster arff/boxes.arff -k 3 --restarts 3",
@@ -69,6 +70,39 @@ def test_rule_options_match_the_library(cli, tmp_path):
     assert list(wb.read_results(tmp_path / "rules.parquet")) == list(expected)
 
 
+def test_top_and_sort_give_the_best_rules_and_cut_last(cli):
+    out = cli(
+        *[
+            "rules",
+            "arff/shop.csv",
+            "--top",
+            "9",
+            "--sort",
+            "lift",
+            "--significant",
+            "--non-redundant",
+            "--format",
+            "json",
+        ]
+    )[1]
+    every = wb.mine_rules("arff/shop.csv", min_count=1, min_confidence=0).without_redundant().significant()
+    assert [rule["lift"] for rule in json.loads(out)] == pytest.approx(every.top(9, "lift")["lift"].tolist())
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [("", "with --min-confidence 0.25 and --min-lift 1.2."), ("--min-leverage 0.01", "most frequent rules. For")],
+)
+def test_rules_need_no_threshold_and_say_what_they_took(cli, words, said):
+    status, out, error = cli("rules", "arff/shop.csv", *words.split())
+    assert (status, "=>" in out, said in error) == (0, True, True)
+
+
+def test_recommending_needs_no_threshold(cli):
+    suggested = json.loads(cli(*["rules", "arff/shop.csv", "--recommend", "pasta", "--format", "json"])[1])
+    assert suggested[0]["item"] == "tomato sauce"
+
+
 def test_categories_and_recounting(cli, saved):
     arguments = (
         "--categories",
@@ -87,7 +121,7 @@ def test_categories_and_recounting(cli, saved):
     ("words", "said"),
     [
         ("itemsets arff/shop.csv --min-support 2", "--min-count 2"),
-        ("rules arff/shop.csv", "--min-support 0.01"),
+        ("itemsets arff/shop.csv", "--min-support 0.01"),
         ("describe nowhere.csv", "nowhere.csv: cannot be opened"),
         ("describe arff", "cannot be opened"),
         ("rules arff/boxes.arff --top 3", "--bins 3"),

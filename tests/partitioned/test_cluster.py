@@ -59,6 +59,8 @@ def test_every_kind_equals_one_machine(client, files, order, partitions):
 def test_rules_top_counts_and_checks(client, files):
     path = files / "sorted.csv"
     assert_same(client, path, top=40, min_size=2)
+    assert_same(client, path, mine=wb.mine_rules, top=30, by="mutual_information", significant=0.05, max_size=3)
+    assert_same(client, path, mine=wb.mine_rules, top=5, by="chi_squared", consequent=BASKETS[0][0], min_count=5)
     assert_same(client, path, mine=wb.mine_rules, min_support=0.01, min_lift=3)
     assert_same(client, path, mine=wb.mine_rules, min_count=5, in_consequent="i0", not_in_antecedent="i1")
     assert_same(client, path, mine=wb.mine_rules, top=10)

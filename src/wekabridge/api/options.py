@@ -27,4 +27,7 @@ class CheckOptions(RuleOptions, total=False):
     in_antecedent: Hashable | Iterable[Hashable]
     in_consequent: Hashable | Iterable[Hashable]
     not_in_antecedent: Hashable | Iterable[Hashable]
+    any_in_antecedent: Hashable | Iterable[Hashable]
+    any_in_consequent: Hashable | Iterable[Hashable]
+    consequent: Hashable | Iterable[Hashable]
     not_in_consequent: Hashable | Iterable[Hashable]

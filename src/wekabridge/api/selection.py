@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
+from wekabridge import measures
 from wekabridge.api.coercion import baskets_or_itemsets, read_like, reading_of, to_transactions
 from wekabridge.api.files import read_categories
-from wekabridge.api.mining import mine_rules
+from wekabridge.api.rule_mining import mine_rules
 from wekabridge.errors import InputError
 from wekabridge.formats.sources import Source
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.measure_names import MeasureName
 from wekabridge.model.rules import Rules
+from wekabridge.model.significant import Significance
 from wekabridge.model.transactions import Transactions
-from wekabridge.statistics.significance import Correction, Test
+from wekabridge.statistics.significance import Correction, Direction, Test
 
-REPORTED_RULES = 1000
-REPORT_THRESHOLDS = {"min_confidence": 0.25, "min_lift": 1.2}
+DEFAULT_RULES = 1000
+DEFAULT_THRESHOLDS = {"min_confidence": 0.25, "min_lift": 1.2}
+RECOMMENDING = {"min_confidence": 0, "min_lift": 1, "max_consequent_size": 1}
 
 
 @dataclass(frozen=True)
@@ -32,12 +37,19 @@ class Selection:
     significant: float | None = None
     test: Test = "fisher"
     correction: Correction = "search"
+    direction: Direction = "positive"
+    productive: bool = True
     categories: Source | None = None
     recount: Source | None = None
+    recommend: Sequence[str] = ()
 
     @property
-    def prunes(self) -> bool:
-        return self.non_redundant or self.min_improvement is not None
+    def significance(self) -> Significance | None:
+        if self.significant is None:
+            if self.direction == "negative":
+                raise InputError("`direction=` belongs to the test: give `significant=0.05` too.")
+            return None
+        return Significance(self.significant, self.test, self.correction, self.direction, self.productive)
 
     @property
     def shown_order(self) -> str | None:
@@ -45,16 +57,25 @@ class Selection:
         return None if self.sort or self.top else "lift"
 
 
-def with_report_defaults(limits: Mapping[str, Any], selection: Selection) -> tuple[dict[str, Any], str]:
-    """A report needs no threshold. The text says which were chosen."""
-    if limits.keys() & {"min_support", "min_count"} or selection.top:
-        return dict(limits), ""
-    if limits.keys() & REPORT_THRESHOLDS.keys():
-        return {**limits, "top": REPORTED_RULES}, ""
-    confidence, lift = REPORT_THRESHOLDS.values()
-    return {**limits, **REPORT_THRESHOLDS, "top": REPORTED_RULES}, (
-        f"No thresholds given: taking the {REPORTED_RULES:,} most frequent rules with confidence {confidence} and "
-        f"lift {lift} or more."
+def _has_support(limits: Mapping[str, Any]) -> bool:
+    return bool(limits.keys() & {"min_support", "min_count"})
+
+
+def _with_defaults(limits: Mapping[str, Any], selection: Selection) -> tuple[dict[str, Any], tuple[str, ...]]:
+    """The commands need no threshold. The notes say what was chosen in place of one."""
+    is_open = not _has_support(limits) and selection.top is None
+    bounded = {name[4:] for name in limits if name.startswith(("min_", "max_"))} & measures.BY_NAME.keys()
+    chosen: dict[str, Any] = {}
+    if not bounded - {"support"} and selection.recommend:
+        chosen = {name: own for name, own in RECOMMENDING.items() if name not in limits}
+    elif not bounded - {"support"} and is_open:
+        chosen = dict(DEFAULT_THRESHOLDS if selection.direction == "positive" else {"min_confidence": 0})
+    if not is_open:
+        return {**limits, **chosen}, ()
+    thresholds = " and ".join(f"`{name}={own}`" for name, own in chosen.items())
+    note = f"No support given: taking the {DEFAULT_RULES:,} most frequent rules{f' with {thresholds}' * bool(chosen)}."
+    return {**limits, **chosen, "top": DEFAULT_RULES}, (
+        note + " For the few that matter, use discover." * (not selection.recommend),
     )
 
 
@@ -66,6 +87,7 @@ def selected_rules(
     on_read: Callable[[Source, Transactions | Itemsets], None],
 ) -> Rules:
     """`limits` are the other arguments of `mine_rules`. `on_read` hears of each file before the work on it starts."""
+    significance = selection.significance
     data: Source | Transactions | Itemsets = source
     if "client" in limits:
         if selection.categories:
@@ -76,16 +98,28 @@ def selected_rules(
         data = baskets.roll_up(read_categories(selection.categories))
     else:
         on_read(source, data := baskets_or_itemsets(source, reading_of(source, reading)))
-    has_support = bool(limits.keys() & {"min_support", "min_count"})
-    ranks_later = has_support and (selection.sort or selection.prunes or selection.significant is not None)
-    mined = rules = mine_rules(data, **{"top": None if ranks_later else selection.top, **limits})
-    if selection.prunes:
-        rules = rules.without_redundant(selection.min_improvement or 0)
-    if selection.recount is not None:
-        on_read(selection.recount, other := read_like(selection.recount, rules))
-        rules = rules.recount(other)
-    if selection.significant is not None:
-        rules = rules.significant(selection.significant, test=selection.test, correction=selection.correction)
-    if selection.sort or selection.top:
+    if isinstance(data, Itemsets):  # they were mined with a support
+        limits = {"min_count": None, **limits}
+    limits, notes = _with_defaults(limits, selection)
+    limits |= {"non_redundant": selection.non_redundant, "min_improvement": selection.min_improvement}
+    if selection.recommend and isinstance(data, Transactions) and "top" in limits:
+        # The most frequent rules might say nothing about this basket.
+        held = data.vocabulary.mask(
+            np.array([at for at in map(data.vocabulary.find, selection.recommend) if at >= 0], int)
+        )
+        limits["not_in_antecedent"] = [*limits.get("not_in_antecedent", ()), *data.vocabulary.array[~held]]
+
+    # Other data, and columns such as p-values, can rank only the rules that have been mined.
+    ranks_in_search = selection.sort in (None, "count", *measures.BY_NAME)
+    if selection.top is not None and (not _has_support(limits) or (ranks_in_search and selection.recount is None)):
+        limits |= {"top": selection.top, "by": selection.sort if ranks_in_search else None}
+    if selection.recount is None:
+        mined = rules = mine_rules(data, significant=significance, **limits)
+    else:
+        mined = mine_rules(data, **limits)
+        on_read(selection.recount, other := read_like(selection.recount, mined))
+        rules = significance.apply(mined.recount(other)) if significance else mined.recount(other)
+    is_ranked = "by" in limits and ranks_in_search and selection.recount is None
+    if (selection.sort or selection.top) and not is_ranked:
         rules = rules.top(selection.top or max(len(rules), 1), selection.sort or "support")
-    return replace(rules, notes=mined.notes)
+    return replace(rules, notes=(*notes, *mined.notes))

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, cast
 
 from wekabridge.api.coercion import source_of, to_dataset
-from wekabridge.api.mining import mine_rules
+from wekabridge.api.rule_mining import mine_rules
 from wekabridge.api.weka_tables import recorded_check, reopened
 from wekabridge.errors import InputError
 from wekabridge.formats.sources import is_source

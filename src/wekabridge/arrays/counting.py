@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property, partial, reduce
+
 import numpy as np
 
 from wekabridge.arrays.ragged import Ragged, inverse, offsets
@@ -14,35 +16,53 @@ BLOCK_WORDS = 1 << 21  # with very many items, blocks shrink to keep the bitsets
 
 
 def count_sets(baskets: Ragged, width: int, sets: Ragged) -> Array:
-    """How many baskets hold each row of `sets`. Item ids are below `width`.
+    """How many baskets hold each row of `sets`. Item ids are below `width`."""
+    return SetCounter(baskets, baskets.value_counts(width)).count(sets)
 
-    Sets are grouped by their rarest item, and counted on bitsets over only the baskets that hold it.
-    """
-    counts = np.full(len(sets), len(baskets), np.int64)
-    used = np.flatnonzero(sets.value_counts(width))
-    if not len(used):
+
+class SetCounter:
+    """Sets are grouped by their rarest item, and counted on bitsets over only the baskets that hold it."""
+
+    def __init__(self, baskets: Ragged, frequencies: Array) -> None:
+        self.baskets, self.frequencies = baskets, frequencies
+
+    @cached_property
+    def holders(self) -> Ragged:
+        """For each item, the baskets that hold it."""
+        return self.baskets.transposed(len(self.frequencies))
+
+    def holding(self, items: Array) -> Array:
+        """The baskets that hold all of these items."""
+        return reduce(partial(np.intersect1d, assume_unique=True), (self.holders[item] for item in items))
+
+    def count(self, sets: Ragged) -> Array:
+        counts, sizes = np.full(len(sets), len(self.baskets), np.int64), sets.sizes
+        counts[sizes == 1] = self.frequencies[sets.indices[sets.indptr[:-1][sizes == 1]]]
+        longer = np.flatnonzero(sizes > 1)
+        if len(longer):
+            counts[longer] = self._count_longer(sets if len(longer) == len(sets) else sets.take(longer))
         return counts
-    by_rarity = used[np.argsort(baskets.value_counts(width)[used], kind="stable")]
-    place = inverse(by_rarity, width)
-    sets = sets.as_sets(place)
-    filled = np.flatnonzero(sets.sizes)
-    groups = Ragged.from_pairs(sets.indices[sets.indptr[filled]], filled, len(used))
-    holders = baskets.transposed(width)
-    counts[filled] = 0
-    longest = int(sets.sizes.max())
-    cost = offsets(holders.sizes[by_rarity] * np.where(groups.sizes, 8 + groups.sizes // 256, 0) + groups.sizes)
 
-    def count(span: tuple[int, int]) -> None:
-        first, last = np.searchsorted(cost[:-1], span)
-        words = max(LANES, min(BLOCK_ROWS // 64, BLOCK_WORDS // (len(used) + longest) // LANES * LANES))
-        scratch = aligned_empty((len(used) + longest + 2) * words, np.int64)
-        _count_groups(
-            (baskets.indptr, baskets.indices), (holders.indptr, holders.indices), (sets.indptr, sets.indices),
-            (groups.indptr, groups.indices), by_rarity, first, last, words, np.zeros(width, np.int64), scratch, counts,
-        )  # fmt: skip
+    def _count_longer(self, sets: Ragged) -> Array:
+        baskets, holders, width = self.baskets, self.holders, len(self.frequencies)
+        used = np.flatnonzero(sets.value_counts(width))
+        by_rarity = used[np.argsort(self.frequencies[used], kind="stable")]
+        sets = sets.as_sets(inverse(by_rarity, width))
+        groups = Ragged.from_pairs(sets.indices[sets.indptr[:-1]], np.arange(len(sets)), len(used))
+        counts, longest = np.zeros(len(sets), np.int64), int(sets.sizes.max())
+        cost = offsets(self.frequencies[by_rarity] * np.where(groups.sizes, 8 + groups.sizes // 256, 0) + groups.sizes)
 
-    map_all(count, spans(int(cost[-1]), int(cost[-1])))
-    return counts
+        def count(span: tuple[int, int]) -> None:
+            first, last = np.searchsorted(cost[:-1], span)
+            words = max(LANES, min(BLOCK_ROWS // 64, BLOCK_WORDS // (len(used) + longest) // LANES * LANES))
+            scratch, slots = aligned_empty((len(used) + longest + 2) * words, np.int64), np.zeros(width, np.int64)
+            _count_groups(
+                (baskets.indptr, baskets.indices), (holders.indptr, holders.indices), (sets.indptr, sets.indices),
+                (groups.indptr, groups.indices), by_rarity, first, last, words, slots, scratch, counts,
+            )  # fmt: skip
+
+        map_all(count, spans(int(cost[-1]), int(cost[-1])))
+        return counts
 
 
 Csr = tuple[Array, Array]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from wekabridge.arrays.ragged import Ragged, offsets
@@ -53,6 +55,13 @@ def distinct_rows(sets: Ragged) -> tuple[Array, Array]:
     """The first row of each distinct set, and for each row the place of its set among those."""
     _, first, place = np.unique(SetIndex().add(sets), return_index=True, return_inverse=True)
     return first, place
+
+
+def counted_once(sets: Ragged, count: Callable[[Ragged], Array]) -> Array:
+    """The count of each row, with each distinct set asked for once."""
+    first, place = distinct_rows(sets)
+    counts: Array = count(sets.take(first))[place]
+    return counts
 
 
 @helper

@@ -51,7 +51,10 @@ def arrow_numbers(values: Array) -> Any:
 
 
 def table_of_arrays(columns: Mapping[str, Any]) -> Any:
-    arrays = [arrow_numbers(each) if isinstance(each, np.ndarray) else each for each in columns.values()]
+    arrays = list(columns.values())
+    for at, each in enumerate(arrays):
+        if isinstance(each, np.ndarray):
+            arrays[at] = texts_from(each) if each.dtype == object else arrow_numbers(each)
     return pa.Table.from_arrays(arrays, names=list(columns))
 
 

@@ -15,6 +15,7 @@ RULE_LIMITS = (
     "min_support", "min_count", "min_confidence", "min_lift", "min_leverage", "min_conviction", "min_size", "max_size",
     "min_antecedent_size", "max_antecedent_size", "min_consequent_size", "max_consequent_size",
     "in_antecedent", "in_consequent", "not_in_antecedent", "not_in_consequent",
+    "any_in_antecedent", "any_in_consequent", "consequent",
 )  # fmt: skip
 # Values of these may start with a dash, which argparse would take for another flag.
 _DASHED_VALUES = ("--options", "--bins")
@@ -98,7 +99,7 @@ def _add_rule_limits(parser: _Parser, title: str) -> None:
         "--min-confidence",
         type=float,
         metavar="X",
-        help="default: 0.8, or 0 with a threshold on another measure",
+        help="default: 0.8, or 0 with a threshold on another measure or with --top and --sort",
     )
     for name in ("lift", "leverage", "conviction"):
         add(f"--min-{name}", type=float, metavar="X")
@@ -116,6 +117,8 @@ def _add_rule_limits(parser: _Parser, title: str) -> None:
         add(f"--max-{side}-size", type=int, metavar="N")
         add(f"--in-{side}", action="append", metavar="ITEM", help="may be repeated")
         add(f"--not-in-{side}", action="append", metavar="ITEM", help="may be repeated")
+        add(f"--any-in-{side}", action="append", metavar="ITEM", help="at least one of those given")
+    add("--consequent", action="append", metavar="ITEM", help="exactly this right-hand side; may be repeated")
 
 
 def _add_rule_selection(parser: _Parser) -> None:
@@ -125,7 +128,7 @@ def _add_rule_selection(parser: _Parser) -> None:
         "--top",
         type=int,
         metavar="K",
-        help="the K best by --sort; with no support given, the K most frequent",
+        help="the exact K best by --sort, or by support, of the rules that pass the rest",
     )
     add("--sort", metavar="MEASURE", help="largest first (a table is sorted by lift)")
     add(
@@ -144,6 +147,8 @@ def _add_rule_selection(parser: _Parser) -> None:
     )
     add("--test", choices=("fisher", "chi_squared"), help="default: fisher")
     add("--correction", choices=("search", "bonferroni", "holm", "bh", "none"), help="default: search")
+    add("--direction", choices=("positive", "negative"), help="of the association that is tested (default: positive)")
+    add("--productive", action=argparse.BooleanOptionalAction, help="test each item of a rule too (the default)")
     add("--categories", metavar="FILE", help="roll items up first, by a table of item and category")
     add("--recount", metavar="DATA", help="count the rules on other data too, side by side")
     _add_machine(parser)
@@ -219,6 +224,19 @@ def _rules(parser: _Parser) -> None:
     _add_output(parser, files="an .html, .csv, .tsv, .json, .parquet, .xlsx, .md or .tex")
 
 
+def _discover(parser: _Parser) -> None:
+    add = parser.add_argument_group("which findings").add_argument
+    add("-k", "--top", dest="k", type=int, metavar="K", help="how many (default: 20)")
+    add("--by", "--sort", choices=("mutual_information", "lift", "leverage"), help="default: mutual_information")
+    add("--alpha", type=float, metavar="X", help="the chance of any false finding (default: 0.05)")
+    add("--varied", action=argparse.BooleanOptionalAction, help="near repeats give way to new findings (the default)")
+    add("--direction", choices=("positive", "negative"), help="negative finds items that avoid each other")
+    add("--max-size", type=int, metavar="N", help="at most this many items (default: any number)")
+    add("--limit", type=int, metavar="N", help="scales the work after which the search is refused (default: 50000000)")
+    add("--threads", type=int, metavar="N", help="default: all cores")
+    _add_output(parser)
+
+
 def _report(parser: _Parser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="FILE.html")
     parser.add_argument("--title")
@@ -271,6 +289,7 @@ def _cluster(parser: _Parser) -> None:
 
 
 _COMMANDS = {
+    "discover": (_discover, "find the associations that matter, with no threshold to choose"),
     "check": (_check, "run Weka, or take given rules, and recount every number"),
     "weka": (_weka, "run Weka's Apriori or FPGrowth"),
     "convert": (_convert, "convert between ARFF, tables and basket files"),

@@ -174,28 +174,33 @@ def _selection(given: Namespace) -> Selection:
     return Selection(**_picked(given, *(field.name for field in fields(Selection))))
 
 
-def rules(given: Namespace) -> None:
+def _selected_rules(given: Namespace) -> wb.Rules:
     from wekabridge.api.selection import selected_rules
 
-    selection = _selection(given)
-    found = selected_rules(_data(given), _reading(given), _rule_limits(given) | _machine(given), selection, _say_read)
+    limits = _rule_limits(given) | _machine(given)
+    return selected_rules(_data(given), _reading(given), limits, _selection(given), _say_read)
+
+
+def rules(given: Namespace) -> None:
+    found = _selected_rules(given)
     if given.recommend:
+        output.say_notes(found.notes)
         suggested = found.recommend(given.recommend, **{"by": given.sort} if given.sort else {})
         output.emit_frame(given, suggested.drop(columns="basket"))
     elif _is_html(given):
         _write_report(given, found)
     else:
         measures = list(dict.fromkeys([*given.measure, *([given.sort] if given.sort else [])]))
-        output.emit_result(given, found, selection.shown_order, measures)
+        output.emit_result(given, found, _selection(given).shown_order, measures)
 
 
 def report(given: Namespace) -> None:
-    from wekabridge.api.selection import selected_rules, with_report_defaults
+    _write_report(given, _selected_rules(given))
 
-    selection = _selection(given)
-    limits, chosen = with_report_defaults(_rule_limits(given) | _machine(given), selection)
-    output.say_notes([chosen] if chosen else [])
-    _write_report(given, selected_rules(_data(given), _reading(given), limits, selection, _say_read))
+
+def discover(given: Namespace) -> None:
+    options = _picked(given, "k", "by", "alpha", "varied", "direction", "max_size", "limit", "threads")
+    output.emit_result(given, wb.discover(_baskets(given), **options), None)
 
 
 def _write_report(given: Namespace, found: wb.Rules) -> None:

@@ -61,7 +61,8 @@ def say_notes(notes: Sequence[str]) -> None:
 
 def shown_rows(given: Namespace) -> int | None:
     """A terminal gets the first rows; a pipe gets all."""
-    return None if given.all or getattr(given, "top", None) or not sys.stdout.isatty() else TERMINAL_ROWS
+    is_cut = getattr(given, "top", None) or given.command == "discover"
+    return None if given.all or is_cut or not sys.stdout.isatty() else TERMINAL_ROWS
 
 
 def print_json(value: Any) -> None:

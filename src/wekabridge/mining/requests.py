@@ -11,6 +11,7 @@ import numpy as np
 from wekabridge.arrays.ordering import last_item_first_keys, order_by
 from wekabridge.arrays.ragged import Ragged, inverse
 from wekabridge.errors import InputError, LimitError, require_choice, require_whole
+from wekabridge.mining.effort import STEPS_A_SET, Effort
 from wekabridge.model.settings import Provenance
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Vocabulary
@@ -29,6 +30,8 @@ class Request:
     min_size: int = 1
     max_size: int | None = None
     limit: int = DEFAULT_LIMIT
+    ranks: int | None = None  # sets that hold an item of a later rank may be left out
+    effort: Effort | None = None  # is charged with the work
 
     def __post_init__(self) -> None:
         require_choice("kind", self.kind, KINDS)
@@ -79,7 +82,9 @@ class Budget:
         self._free_bytes: int | None = None
         self._lock = threading.Lock()
 
-    def spend(self, rows: int, items: int = 0) -> None:
+    def spend(self, rows: int, items: int = 0, steps: int = 0) -> None:
+        if self.request.effort:
+            self.request.effort.spend(steps + STEPS_A_SET * rows + 4 * items)
         with self._lock:
             self._rows += rows
             self._items += items

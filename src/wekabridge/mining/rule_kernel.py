@@ -1,8 +1,8 @@
 """Splitting itemsets into rules.
 
-The consequent grows item by item, in item order. That only lowers confidence, so a branch ends at the first
-rule that misses it. Sides are looked up in a `SetIndex`; one that has no count yet is marked as wanted, and
-the caller counts those and runs the kernel again.
+The consequent grows item by item, in item order. That only makes the antecedent commoner, so a branch ends
+where it is too common for the thresholds. Sides are looked up in a `SetIndex`; one that has no count yet is
+marked as wanted, and the caller counts those and runs the kernel again.
 """
 
 from __future__ import annotations
@@ -15,8 +15,8 @@ from wekabridge.runtime.kernels import Array, kernel
 DONE, PAUSED, NEED_NODES = range(3)
 UNKNOWN, WANTED = -1, -2
 ANTECEDENT_ONLY, CONSEQUENT_ONLY = 1, 2  # both bits set: on neither side
-# The state: the itemset in hand, the depth within it, the index's size and the rules written.
-ROW, LEVEL, NODES, FILLED = range(4)
+# The state: the itemset in hand, the depth within it, the index's size, the rules written and those tried.
+ROW, LEVEL, NODES, FILLED, TRIED = range(5)
 # A level of the stack: the next position to try, and the two sides' nodes for the items before it.
 POSITION, LEFT, RIGHT, RIGHT_SIZE = range(4)
 STEPS_BETWEEN_PAUSES = 2_000_000
@@ -24,15 +24,18 @@ STEPS_BETWEEN_PAUSES = 2_000_000
 
 @kernel
 def split_itemsets(
-    indptr: Array, items: Array, counts: Array, roles: Array, min_confidence: float, sizes: Array,
+    indptr: Array, items: Array, most_counts: Array, roles: Array, prunes: bool, sizes: Array,
     table: Array, edges: Array, node_counts: Array, state: Array, stack: Array, out: Array,
 ) -> int:  # fmt: skip
-    """Write (antecedent node, consequent node, itemset) columns to `out` until it is full."""
+    """Write (antecedent node, consequent node, itemset) columns to `out` until it is full.
+
+    `most_counts` says for each itemset how common an antecedent may be.
+    """
     min_left, max_left, min_right, max_right = sizes[0], sizes[1], sizes[2], sizes[3]
     row, level, nodes, filled = state[ROW], state[LEVEL], state[NODES], 0
     status = DONE
     steps = 0
-    while row < len(counts):
+    while row < len(most_counts):
         start, stop = indptr[row], indptr[row + 1]
         if level < 0:
             level = 0
@@ -77,9 +80,9 @@ def split_itemsets(
             complete &= (roles[np.uint32(items[np.uint64(later)])] & CONSEQUENT_ONLY) == 0
         if node_counts[np.uint64(antecedent)] < 0:
             node_counts[np.uint64(antecedent)] = WANTED
-            if min_confidence > 0:
+            if prunes:
                 continue
-        elif counts[row] < min_confidence * node_counts[np.uint64(antecedent)]:
+        elif node_counts[np.uint64(antecedent)] > most_counts[row]:
             continue
         right, nodes = ensure_child(table, edges, nodes, right, item)
         if complete and left_size <= max_left and right_size >= min_right:
@@ -93,4 +96,5 @@ def split_itemsets(
             stack[top, POSITION], stack[top, LEFT] = position + 1, left
             stack[top, RIGHT], stack[top, RIGHT_SIZE] = right, right_size
     state[ROW], state[LEVEL], state[NODES], state[FILLED] = row, level, nodes, filled
+    state[TRIED] = steps
     return status

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,72 +12,63 @@ from wekabridge.arrays.ragged import Ragged, inverse, looked_up
 from wekabridge.arrays.set_index import SetIndex
 from wekabridge.errors import InputError
 from wekabridge.mining import rule_kernel as core
-from wekabridge.mining.itemsets import mine, mine_top, no_support_note
+from wekabridge.mining.effort import STEPS_A_SPLIT, Effort
+from wekabridge.mining.itemsets import mine
 from wekabridge.mining.requests import Budget, Request, Source
+from wekabridge.mining.shapes import ANY_SIZE, Shape
+from wekabridge.mining.top_itemsets import mine_top, no_support_note
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.rules import Rules
 from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import map_lazily, progress
 
 BATCH = 32_768
-ANY_SIZE = 2**31
-RuleTest = Callable[[Array, Array, Array, int], Array]
 
 
-def _no_items() -> Array:
-    return np.zeros(0, np.int32)
+class RuleMiner:
+    """Mines rules of one shape, at any thresholds."""
 
+    def __init__(self, source: Source, shape: Shape) -> None:
+        self.source, self.shape = source, shape
+        banned = np.flatnonzero(shape.roles(len(source.vocabulary)) == core.ANTECEDENT_ONLY | core.CONSEQUENT_ONLY)
+        self.within = source.narrowed(shape.required, banned) if len(shape.required) or len(banned) else source
 
-@dataclass(frozen=True)
-class Shape:
-    """Which splits of an itemset are wanted. `keep` has the last word; `min_confidence` only prunes."""
+    def rules(self, request: Request) -> Rules:
+        return self.split(self.itemsets(request), request, self.shape)
 
-    keep: RuleTest
-    min_confidence: float = 0.0
-    antecedent_sizes: tuple[int, int] = (1, ANY_SIZE)
-    consequent_sizes: tuple[int, int] = (1, ANY_SIZE)
-    in_antecedent: Array = field(default_factory=_no_items)
-    in_consequent: Array = field(default_factory=_no_items)
-    not_in_antecedent: Array = field(default_factory=_no_items)
-    not_in_consequent: Array = field(default_factory=_no_items)
+    def itemsets(self, request: Request) -> Itemsets:
+        """Those that hold the required items, with the shorter ones that give the sides their counts."""
+        required = self.shape.required
+        spare = min(request.max_size or ANY_SIZE, self.shape.sizes[1]) - len(required)
+        found = mine(self.within, replace(request, min_size=1, max_size=max(spare, 1)))
+        if len(required):
+            # These are the sets beside the required items; the required items alone come first.
+            found = found[: len(found) if spare > 0 else 0]
+            sets = Ragged.concatenate([Ragged.from_lists([[]]), found.sets])
+            sets = sets.beside(Ragged.from_matrix(np.tile(required, (len(sets), 1))))
+            found = replace(found, sets=sets, counts=np.append(self.within.n, found.counts))
+        return replace(found, n=self.source.n, source=self.source.baskets)
 
-    @property
-    def required(self) -> Array:
-        return np.concatenate([self.in_antecedent, self.in_consequent])
-
-    def roles(self, width: int) -> Array:
-        roles = np.zeros(width, np.uint8)
-        roles[np.concatenate([self.in_antecedent, self.not_in_consequent])] |= core.ANTECEDENT_ONLY
-        roles[np.concatenate([self.in_consequent, self.not_in_antecedent])] |= core.CONSEQUENT_ONLY
-        return roles
-
-
-def mine_rules(source: Source, request: Request, shape: Shape) -> Rules:
-    longest = min(request.max_size or ANY_SIZE, shape.antecedent_sizes[1] + shape.consequent_sizes[1])
-    roles, required = shape.roles(len(source.vocabulary)), np.unique(shape.required)
-    banned = np.flatnonzero(roles == core.ANTECEDENT_ONLY | core.CONSEQUENT_ONLY)
-    within = source.narrowed(required, banned) if len(required) or len(banned) else source
-    spare = longest - len(required)
-    found = mine(within, replace(request, min_size=1, max_size=max(spare, 1)))
-    if len(required):
-        # These are the sets beside the required items; the required items alone come first.
-        found = found[: len(found) if spare > 0 else 0]
-        sets = Ragged.concatenate([Ragged.from_lists([[]]), found.sets])
-        sets = sets.beside(Ragged.from_matrix(np.tile(required, (len(sets), 1))))
-        found = replace(found, sets=sets, counts=np.append(within.n, found.counts))
-    found = replace(found, n=source.n, source=source.baskets)
-    return rules_from(found, request, shape, source.count)
+    def split(self, itemsets: Itemsets, request: Request, shape: Shape) -> Rules:
+        return rules_from(itemsets, request, shape, self.source.count)
 
 
 def rules_from(itemsets: Itemsets, request: Request, shape: Shape, count: Callable[[Ragged], Array] | None) -> Rules:
     """The rules that split the given itemsets. `count` supplies the counts of sides that are not among them."""
-    sets = itemsets.sets.as_sets(np.arange(len(itemsets.vocabulary)))
-    splitter = _Splitter(sets, itemsets.counts)
-    sizes = sets.sizes
+    width, sizes = len(itemsets.vocabulary), itemsets.sets.sizes
+    refusal = (
+        f"trying every split of these itemsets takes more work than `limit={request.limit}` allows. To narrow the "
+        "search, raise the support or `min_confidence=`, or set `max_size=` or `max_consequent_size=1`."
+    )
+    effort = request.effort or Effort.within(request.limit, 0, refusal)
+    most_counts = shape.most_antecedent_counts(itemsets.counts, itemsets.n)
     wanted = (sizes >= max(2, request.min_size)) & (sizes <= (request.max_size or ANY_SIZE))
-    wanted &= itemsets.counts >= request.min_count
-    if len(shape.required):
-        wanted &= sets.row_sums(itemsets.vocabulary.mask(shape.required)) == len(np.unique(shape.required))
+    wanted &= (itemsets.counts >= request.min_count) & (itemsets.counts <= most_counts)
+    wanted &= shape.may_split(itemsets.sets, width)
+    if not wanted.any():
+        itemsets, wanted, most_counts = itemsets._take(np.zeros(0, np.int64)), wanted[:0], most_counts[:0]
+    sets = itemsets.sets.as_sets(np.arange(width))
+    splitter = _Splitter(sets, itemsets.counts, effort)
     sets, counts = sets.take(np.flatnonzero(wanted)), itemsets.counts[wanted].astype(np.int64)
 
     def passing(batch: Array) -> Array:
@@ -87,9 +78,9 @@ def rules_from(itemsets: Itemsets, request: Request, shape: Shape, count: Callab
         return batch if kept.all() else batch.compress(kept, axis=1)
 
     while True:
-        budget = Budget(request, "rules")
+        budget = Budget(replace(request, effort=None), "rules")
         # Other threads test one batch while this one makes the next.
-        batches = list(map_lazily(passing, splitter.batches(sets, counts, shape, len(itemsets.vocabulary), budget)))
+        batches = list(map_lazily(passing, splitter.batches(sets, most_counts[wanted], shape, width, budget)))
         missing = np.flatnonzero(splitter.counts == core.WANTED)
         if not len(missing):
             break
@@ -98,6 +89,7 @@ def rules_from(itemsets: Itemsets, request: Request, shape: Shape, count: Callab
                 "these itemsets lack the counts of some of their subsets. "
                 "Give the baskets too: mine_rules(data, itemsets=itemsets)."
             )
+        effort.spend_on_counting(len(missing), int(counts.max()))
         splitter.counts[missing] = count(splitter.index.sets(missing))
     left, right, rows = np.concatenate(batches, axis=1)
     used = np.zeros(splitter.index.size, bool)
@@ -109,7 +101,7 @@ def rules_from(itemsets: Itemsets, request: Request, shape: Shape, count: Callab
         "antecedent_counts": (splitter.counts, left), "consequent_counts": (splitter.counts, right),
     }  # fmt: skip
     fields: dict[str, Any] = {name: looked_up(*pair) for name, pair in columns.items()}
-    return Rules(
+    rules = Rules(
         sides=splitter.index.sets(nodes),
         n=itemsets.n,
         vocabulary=itemsets.vocabulary,
@@ -118,31 +110,34 @@ def rules_from(itemsets: Itemsets, request: Request, shape: Shape, count: Callab
         knows_all_items=itemsets.knows_all_items,
         **fields,
     )
+    if len(shape.any_in_antecedent) or len(shape.any_in_consequent):
+        return rules._take(np.flatnonzero(shape.has_sides_of(rules)))
+    return rules
 
 
 class _Splitter:
     """The sets whose counts are known, and the kernel's calls."""
 
-    def __init__(self, known: Ragged, counts: Array) -> None:
-        self.index = SetIndex()
+    def __init__(self, known: Ragged, counts: Array, effort: Effort) -> None:
+        self.index, self.effort = SetIndex(), effort
         nodes = self.index.add(known)
         self.counts = np.full(len(self.index.edges), core.UNKNOWN, np.int64)
         self.counts[nodes] = counts
 
-    def batches(self, sets: Ragged, counts: Array, shape: Shape, width: int, budget: Budget) -> Iterator[Array]:
+    def batches(self, sets: Ragged, most_counts: Array, shape: Shape, width: int, budget: Budget) -> Iterator[Array]:
         index, longest = self.index, int(sets.sizes.max(initial=0))
-        state, stack = np.array([0, -1, index.size, 0]), np.zeros((longest + 1, 4), np.int64)
+        state, stack = np.array([0, -1, index.size, 0, 0]), np.zeros((longest + 1, 4), np.int64)
         sizes, roles = np.array([*shape.antecedent_sizes, *shape.consequent_sizes]), shape.roles(width)
-        floor = float(shape.min_confidence) * (1 - 1e-12)  # never prunes a rule that is exactly on it
         status, known = core.PAUSED, index.size
         with progress(len(sets), "making rules") as advance:
             while status != core.DONE:
                 row, out = int(state[core.ROW]), np.empty((3, BATCH), np.int32)
                 status = core.split_itemsets(
-                    sets.indptr, sets.indices, counts, roles, floor, sizes,
+                    sets.indptr, sets.indices, most_counts, roles, bool(shape.floors), sizes,
                     index.table, index.edges, self.counts, state, stack, out,
                 )  # fmt: skip
                 index.size = int(state[core.NODES])
+                self.effort.spend(STEPS_A_SPLIT * int(state[core.TRIED]))
                 advance(int(state[core.ROW]) - row)
                 yield out[:, : state[core.FILLED]]
                 if status == core.NEED_NODES:
@@ -161,7 +156,7 @@ def explain_if_empty(found: Rules, source: Source, request: Request) -> Rules:
     note = no_support_note("pair of items", best, source.n, request.min_count)
     if best >= request.min_count:
         note = (
-            f"no rule with a count of {request.min_count:,} or more passes the other thresholds; lower "
+            f"no rule with a count of {request.min_count:,} or more passes the other thresholds and tests; lower "
             f"`min_confidence=` or the support (the best support of a pair is {best / source.n:.4g})"
         )
     return replace(found, notes=(note,))

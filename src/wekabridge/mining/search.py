@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -13,10 +13,12 @@ from wekabridge.mining import search_kernel
 from wekabridge.mining import search_state as core
 from wekabridge.mining.requests import KINDS, Budget, Request, ranked_items
 from wekabridge.mining.root import Root, build_root
+from wekabridge.mining.search_screen import OFF, Screen, mark_hopeful, no_screen
 from wekabridge.runtime.intrinsics import copy_vector
 from wekabridge.runtime.kernels import Array, aligned_empty, grown, kernel
 from wekabridge.runtime.threads import map_all, progress, spans, thread_count
 
+WORK_BETWEEN_PAUSES = 30_000_000
 TASKS_PER_THREAD = 24
 TASK_ENTRIES, DENSE_TASK_ENTRIES = 5_000, 1_000  # a smaller task costs more to hand over than to do
 _ARENAS = {
@@ -40,47 +42,59 @@ def search(rows: Ragged, frequencies: Array, request: Request) -> tuple[Ragged, 
     if not len(item_of_rank):
         return Ragged.from_lists([]), np.zeros(0, np.int64)
     root = build_root(rows, inverse(item_of_rank, len(frequencies)), frequencies[item_of_rank], request.kind)
-    trees = _explored(root, request)
+    trees = _explored(root, request, no_screen(), _tasks(root, 0, request.ranks or len(root.counts)))
     del root  # before the result takes its memory
     return _spelled(trees, item_of_rank)
 
 
-def _explored(root: Root, request: Request) -> list[_Tree]:
+def screened_search(root: Root, item_of_rank: Array, request: Request, screen: Screen) -> tuple[Ragged, Array]:
+    """The itemsets that may be findings, and their counts. They include every one that passes on all its splits."""
+    is_hopeful = np.empty(len(root.counts), bool)
+    least = mark_hopeful(screen, is_hopeful)
+    hopeful = np.flatnonzero(is_hopeful)
+    if not len(hopeful):
+        return Ragged.from_lists([]), np.zeros(0, np.int64)
+    tasks = _tasks(root, int(hopeful[0]), int(hopeful[-1]) + 1)
+    sets, counts = _spelled(_explored(root, replace(request, min_count=least), screen, tasks), item_of_rank)
+    return sets, counts - 1
+
+
+def _explored(root: Root, request: Request, screen: Screen, tasks: list[tuple[int, int]]) -> list[_Tree]:
     budget, workspaces = Budget(request), threading.local()
 
     def explore(span: tuple[int, int]) -> _Tree:
         if not hasattr(workspaces, "own"):
-            workspaces.own = _Workspace(root, request, budget)
+            workspaces.own = _Workspace(root, request, screen, budget)
         tree: _Tree = workspaces.own.explore(*span)
         advance(1)
         return tree
 
-    # The rarest items head the largest trees, so they start first.
-    tasks = _tasks(root)[::-1]
     try:
         with progress(len(tasks), "mining") as advance:
-            return map_all(explore, tasks)[::-1]
+            # The rarest items head the largest trees, so they start first.
+            return map_all(explore, tasks[::-1])[::-1]
     finally:
         budget.cancelled = True
 
 
-def _tasks(root: Root) -> list[tuple[int, int]]:
+def _tasks(root: Root, first: int, last: int) -> list[tuple[int, int]]:
     """Runs of ranks. In dense data one item can head much of the search, so the runs are short."""
-    counts, entries = root.counts, int(root.counts.sum())
+    counts = root.counts[first:last]
+    entries = int(counts.sum())
     dense = entries > len(counts) * root.baskets // 5
     pieces = min(TASKS_PER_THREAD * thread_count(), entries // (DENSE_TASK_ENTRIES if dense else TASK_ENTRIES))
     cost = offsets(counts + entries // len(counts))
     cuts = np.searchsorted(cost, np.linspace(0, cost[-1], max(pieces, entries // 200_000, 1) + 1))
-    return list(pairwise(np.unique(cuts).tolist()))
+    return list(pairwise((first + np.unique(cuts)).tolist()))
 
 
 class _Workspace:
     """One thread's stack and output, grown whenever the kernel asks."""
 
-    def __init__(self, root: Root, request: Request, budget: Budget) -> None:
+    def __init__(self, root: Root, request: Request, screen: Screen, budget: Budget) -> None:
         size = len(root.counts)
         homes = np.arange(size + 1) * root.words if root.words else root.holders.indptr
-        self.budget, self.state = budget, np.zeros(core.STATE_FIELDS, np.int64)
+        self.budget, self.screen, self.state = budget, screen, np.zeros(core.STATE_FIELDS, np.int64)
         self.root = core.Baskets(root.rows.indptr, root.rows.indices, root.holders.indices, root.bits, root.reach)
         self.wanted = core.Wanted(
             kind=KINDS.index(request.kind),
@@ -88,12 +102,16 @@ class _Workspace:
             min_size=request.min_size,
             max_size=min(request.max_size or size, size),
             most_doublings=request.limit.bit_length(),
-            copying=request.kind == "frequent" and request.min_size == 1,
+            copying=request.kind == "frequent" and request.min_size == 1 and screen.direction == OFF,
+            work_between_pauses=min(WORK_BETWEEN_PAUSES, request.effort.allowed // 16 + 1)
+            if request.effort
+            else WORK_BETWEEN_PAUSES,
         )
         self.scratch = core.Scratch(
             path=np.empty(size + 1, np.int32),
             tally=np.zeros(size, np.int64),
             found=np.empty(size + 1, np.int32),
+            noted=np.empty(size, np.int32),
             local=np.full(size, -1, np.int32),
             home_of=np.empty(size, np.int64),
         )
@@ -115,10 +133,14 @@ class _Workspace:
         self.stack.frames[core.NEXT], self.stack.frames[core.CANDIDATES] = first, last
         status, sets, items = core.PAUSED, 0, 0
         while status != core.DONE and not self.budget.cancelled:
-            status = search_kernel.search(self.root, self.wanted, self.stack, self.scratch, state, self.tree)
+            status = search_kernel.search(
+                self.root, self.wanted, self.screen, self.stack, self.scratch, state, self.tree
+            )
             if status == core.TOO_MANY:
                 self.budget.refuse()
-            self.budget.spend(int(state[core.FOUND]) - sets, int(state[core.FOUND_ITEMS]) - items)
+            self.budget.spend(
+                int(state[core.FOUND]) - sets, int(state[core.FOUND_ITEMS]) - items, int(state[core.WORK])
+            )
             sets, items = int(state[core.FOUND]), int(state[core.FOUND_ITEMS])
             if status == core.NEED_TREE:
                 self.tree_capacity = max(min(8 * self.tree_capacity, 1 << 24), int(state[core.NEEDED]))

@@ -13,6 +13,7 @@ from wekabridge.mining.search_rows import (
     put_in_order,
     tally_rows,
 )
+from wekabridge.mining.search_screen import OFF, Screen, can_grow, screen_items
 from wekabridge.mining.search_state import (
     BITSETS_TOP,
     CANDIDATES,
@@ -43,6 +44,7 @@ from wekabridge.mining.search_state import (
     TOO_MANY,
     TREE_AT,
     WORDS,
+    WORK,
     WRITTEN,
     Baskets,
     Branch,
@@ -53,15 +55,18 @@ from wekabridge.mining.search_state import (
 from wekabridge.runtime.intrinsics import LANES
 from wekabridge.runtime.kernels import Array, helper, kernel
 
-WORK_BETWEEN_PAUSES = 30_000_000
+WORK_A_SCREENED_ITEM = 12
 _ENOUGH_ROOM = -1
 
 
 @kernel
-def search(root: Baskets, wanted: Wanted, stack: Stack, scratch: Scratch, state: Array, tree: Array) -> int:
+def search(
+    root: Baskets, wanted: Wanted, screen: Screen, stack: Stack, scratch: Scratch, state: Array, tree: Array
+) -> int:
     """Expand the root's candidates from NEXT on. Returns why it stopped; nothing changes before a NEED_."""
-    work = 0
-    while work < WORK_BETWEEN_PAUSES:
+    is_screened = screen.direction != OFF
+    state[WORK] = 0
+    while state[WORK] < wanted.work_between_pauses:
         depth = state[DEPTH]
         frame = stack.frames[np.uint64(depth * FRAME_FIELDS) :]
         chosen, length = frame[NEXT], frame[PREFIX] + 1
@@ -75,6 +80,9 @@ def search(root: Baskets, wanted: Wanted, stack: Stack, scratch: Scratch, state:
             continue
 
         support = _extend_prefix(frame, stack, scratch, state)
+        if is_screened and _ends_here(frame, wanted, screen, scratch, support):
+            frame[NEXT] += 1
+            continue
         repeats, before = wanted.copying and depth > 0 and support == frame[SUPPORT], state[FILLED]
         if _lacks(state, tree, before + 3 * (length + chosen + 1) + (before - frame[TREE_AT]) * repeats):
             return NEED_TREE
@@ -84,7 +92,7 @@ def search(root: Baskets, wanted: Wanted, stack: Stack, scratch: Scratch, state:
                 _emit(tree, state, scratch.path, length, support)
             if repeats:
                 _repeat_with_item(tree, state, frame[TREE_AT], before, wanted.max_size)
-            work += 8 + state[FILLED] - before
+            state[WORK] += 8 + state[FILLED] - before
             frame[NEXT] += 1
             continue
 
@@ -95,7 +103,10 @@ def search(root: Baskets, wanted: Wanted, stack: Stack, scratch: Scratch, state:
         stamp = state[STAMP]
         state[STAMP] += support + 1
         kept, cost = _find_frequent(frame, root, wanted, stack, scratch, depth, below, stamp)
-        work += cost
+        noted = 0
+        if is_screened:
+            kept, noted, seen = screen_items(screen, frame, stack.tables, scratch, kept, stamp)
+            cost += WORK_A_SCREENED_ITEM * seen
         branch = _sort_frequent(frame, wanted, stack, scratch, kept, support, stamp)
         if wanted.copying and min(branch.perfect, wanted.max_size - branch.length) > wanted.most_doublings:
             return TOO_MANY
@@ -107,7 +118,10 @@ def search(root: Baskets, wanted: Wanted, stack: Stack, scratch: Scratch, state:
             if need != _ENOUGH_ROOM:
                 return need
         frame[NEXT] += 1
-        if _is_wanted(branch, wanted):
+        state[WORK] += cost
+        if is_screened:
+            _emit_noted(frame, stack, scratch, state, tree, noted, stamp)
+        elif _is_wanted(branch, wanted):
             _emit(tree, state, scratch.path, branch.length, support)
         if goes_deeper:
             child = frame[FRAME_FIELDS:]
@@ -125,6 +139,24 @@ def _extend_prefix(frame: Array, stack: Stack, scratch: Scratch, state: Array) -
     scratch.path[frame[PREFIX]], state[WRITTEN] = stack.tables[at], min(state[WRITTEN], frame[PREFIX])
     support: int = stack.tables[at + frame[SIZE]]
     return support
+
+
+@helper
+def _ends_here(frame: Array, wanted: Wanted, screen: Screen, scratch: Scratch, support: int) -> bool:
+    """A screened set was written when its parent was counted, so it is visited only for its supersets."""
+    length, frequency = frame[PREFIX] + 1, screen.frequencies[scratch.path[frame[PREFIX]]]
+    return frame[NEXT] == 0 or length == wanted.max_size or not can_grow(screen, support, frequency, length + 1)
+
+
+@helper
+def _emit_noted(
+    frame: Array, stack: Stack, scratch: Scratch, state: Array, tree: Array, noted: int, stamp: int
+) -> None:
+    length = frame[PREFIX] + 2
+    for other in scratch.noted[:noted]:
+        scratch.path[length - 1] = stack.tables[frame[ITEMS_AT] + other]
+        # One more than the count, since the tree has no place for a count of 0.
+        _emit(tree, state, scratch.path, length, max(scratch.tally[other] - stamp, 0) + 1)
 
 
 @helper

@@ -25,8 +25,8 @@ SIZE, CANDIDATES, NEXT, ITEMS_AT, ROWS_AT, WORDS, SUPPORT, PREFIX, TREE_AT, TABL
 )
 FRAME_FIELDS = 12
 # Fields of the state.
-DEPTH, FILLED, WRITTEN, STAMP, FOUND, FOUND_ITEMS, NEEDED = range(7)
-STATE_FIELDS = 7
+DEPTH, FILLED, WRITTEN, STAMP, FOUND, FOUND_ITEMS, NEEDED, WORK = range(8)
+STATE_FIELDS = 8
 
 
 class Baskets(NamedTuple):
@@ -46,6 +46,7 @@ class Wanted(NamedTuple):
     max_size: int
     most_doublings: int  # each item that is in every basket of a prefix doubles the frequent sets
     copying: bool  # whether such an item's subtree may be copied from its siblings'
+    work_between_pauses: int
 
 
 class Stack(NamedTuple):
@@ -63,6 +64,7 @@ class Scratch(NamedTuple):
     path: Array  # the ranks of the prefix
     tally: Array  # counts beside the prefix, on top of a stamp so that nothing needs clearing
     found: Array  # the items that are frequent beside it
+    noted: Array  # those that a screen lets into the output
     local: Array  # an item's number in the next frame, or -1
     home_of: Array  # where its bitset beside the prefix starts
 

@@ -1,55 +1,103 @@
-"""The k most frequent results, found by lowering the threshold."""
+"""The best k results, with no threshold given.
+
+Two searches take turns: one lowers the count, and the other goes through the sizes, each in the fixed order.
+What either finds raises the bar for both, and the search ends once nothing that they have left out can enter.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+from abc import ABC, abstractmethod
 from dataclasses import replace
 
+import numpy as np
+
 from wekabridge.errors import LimitError
-from wekabridge.mining.requests import Request, Source
-from wekabridge.model.results import AnyResult, followed_by
+from wekabridge.mining.effort import Effort, Trials
+from wekabridge.mining.requests import DEFAULT_LIMIT, Request
+from wekabridge.runtime.kernels import Array
+from wekabridge.runtime.threads import progress
 
-TRIAL_LIMIT = 200_000
-
-
-def most_frequent(mine: Callable[[Request], AnyResult], source: Source, request: Request, k: int) -> AnyResult:
-    """Ties at the cut go to fewer items, then to the fixed order."""
-    limit = min(request.limit, max(TRIAL_LIMIT, 8 * k))
-    # Fewer than k results have `scarce` baskets or more, and `above` holds them; at `flooded` a trial overflowed.
-    scarce = max(int(source.frequencies.max(initial=0)) + 1, request.min_count)
-    above = mine(replace(request, min_count=scarce))
-    flooded = 0
-    step = max(1, scarce // 16)
-    while scarce > request.min_count:
-        count = (scarce + flooded) // 2 if flooded else max(request.min_count, scarce - step, scarce // 2)
-        try:
-            if count == flooded:
-                found = _smallest_ties(mine, replace(request, min_count=count, limit=limit), above, k, source)
-            else:
-                found = mine(replace(request, min_count=count, limit=limit))
-        except LimitError:
-            if count != flooded:
-                flooded = count
-                continue
-            if limit == request.limit:
-                raise
-            limit, flooded = min(request.limit, 16 * limit), 0
-            continue
-        above, scarce, step = found, count, 2 * step
-        flooded = flooded if flooded < scarce else 0
-        if len(found) >= k:
-            break
-    return above.sort("size", ascending=True).top(k)
+FIRST_COUNT_RATIO, LEAST_COUNT_RATIO = 0.8, 0.25
+RANKS_GROWTH = 4
 
 
-def _smallest_ties(
-    mine: Callable[[Request], AnyResult], request: Request, above: AnyResult, k: int, source: Source
-) -> AnyResult:
-    """Too many results tie at this count to list them, so take them size by size, beside those `above` it."""
-    longest = request.max_size or len(source.vocabulary)
-    for size in range(request.min_size, max(longest, request.min_size) + 1):
-        found = mine(replace(request, max_size=size))
-        ties = found[found.counts == request.min_count]
-        if len(above) + len(ties) >= k:
-            break
-    return followed_by(above, ties)
+class Contest(ABC):
+    """Holds the best results so far."""
+
+    frequencies: Array  # of the items, which they rank
+    highest_count: int
+
+    @abstractmethod
+    def least_count(self, size: int, rank: int) -> int:
+        """That with which a result can still enter, if it has `size` items and one from `rank` on, or more items."""
+
+    @abstractmethod
+    def enter(self, request: Request) -> bool:
+        """Mine, and keep the best. Returns False if no itemset of the least size or more is that frequent."""
+
+
+class _Searches:
+    """All results with `count` baskets or more are entered; so are those before (`size`, `rank`)."""
+
+    def __init__(self, contest: Contest, request: Request, trials: Trials) -> None:
+        self.contest, self.request, self.trials = contest, request, trials
+        self.count, self.size, self.rank = contest.highest_count + 1, request.min_size, 0
+        self.count_ratio, self.next_rank = FIRST_COUNT_RATIO, math.inf
+        self.needed = request.min_count  # the least count that can still enter
+        self.has_leapt = self.is_exhausted = False
+
+    def _finishes(self, request: Request) -> bool:
+        def attempt(effort: Effort) -> None:
+            is_possible = self.contest.enter(replace(request, min_size=self.size, effort=effort))
+            self.is_exhausted = not is_possible and request.min_count <= self.needed and request.ranks is None
+
+        return self.trials.finishes(attempt)
+
+    def is_done(self) -> bool:
+        self.needed = self.contest.least_count(self.size, self.rank)
+        return self.is_exhausted or self.needed >= self.count or self.size > (self.request.max_size or self.size)
+
+    def lower_the_count(self) -> None:
+        count = max(self.needed, min(self.count - 1, math.ceil(self.count * self.count_ratio)))
+        if self.needed > self.request.min_count and not self.has_leapt:
+            count, self.has_leapt = self.needed, True
+        if self._finishes(replace(self.request, min_count=count)):
+            self.count, self.count_ratio = count, max(self.count_ratio**2, LEAST_COUNT_RATIO)
+        else:
+            self.count_ratio = max(self.count_ratio, math.sqrt(count / self.count))
+
+    def go_through_the_sizes(self) -> None:
+        items = int(np.count_nonzero(self.contest.frequencies >= self.needed))
+        ranks = int(self.next_rank) if self.next_rank < items else None
+        if not self._finishes(replace(self.request, min_count=self.needed, max_size=self.size, ranks=ranks)):
+            self.next_rank = max(self.rank + 1, math.isqrt((ranks or items) * max(self.rank, self.size)))
+        elif ranks is None:
+            self.size, self.rank, self.next_rank = self.size + 1, 0, math.inf
+        else:
+            self.rank, self.next_rank = ranks, min(RANKS_GROWTH * ranks, ranks + RANKS_GROWTH * (ranks - self.rank))
+
+
+def run(contest: Contest, request: Request, trials: Trials, *, counts_first: bool) -> None:
+    searches = _Searches(contest, replace(request, limit=max(request.limit, DEFAULT_LIMIT)), trials)
+    on_counts, on_sizes = (0, trials.first_allowance) if counts_first else (1, 0)
+    try:
+        with progress(None, "searching") as advance:
+            while not searches.is_done():
+                if on_counts <= on_sizes:
+                    searches.lower_the_count()
+                    on_counts += trials.last_cost
+                else:
+                    searches.go_through_the_sizes()
+                    on_sizes += trials.last_cost
+                advance(1)
+    except LimitError as error:
+        reached = [f"`max_size={searches.size - 1}`"] * (searches.size > request.min_size)
+        reached += [f"`min_count={searches.count}`"] * (searches.count <= contest.highest_count)
+        advice = f" It got as far as {' and as '.join(reached)}, so try {'either' if reached[1:] else 'that'}."
+        raise LimitError(f"{error}{advice * bool(reached)}") from None
+
+
+def rarest_rank(items: Array, rank_of: Array) -> int:
+    """Where in the fixed order a set with these items comes."""
+    return int(rank_of[items].max(initial=-1))

@@ -10,6 +10,7 @@ import numpy as np
 
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.arrays.set_index import distinct_rows
+from wekabridge.arrays.texts import texts_from
 from wekabridge.display.tables import Columns
 from wekabridge.display.words import plural
 from wekabridge.errors import require_choice
@@ -21,7 +22,8 @@ from wekabridge.model.transactions import Transactions, count_in
 from wekabridge.model.vocabulary import Item, Items, Vocabulary, as_items, set_texts
 from wekabridge.runtime.kernels import Array
 
-ITEMSET_KINDS = ("frequent", "closed", "maximal", "resilient", "given")
+ITEMSET_KINDS = ("frequent", "closed", "maximal", "resilient", "discovered", "given")
+RULE = "rule"  # the one annotation that is text: a finding in words
 
 
 class Itemset(NamedTuple):
@@ -121,6 +123,9 @@ class Itemsets(Result[Itemset]):
 
     def _columns(self, rows: int) -> Columns:
         first = self[:rows]
+        if RULE in self.annotations:  # it names the items and their counts
+            numbers = {name: own for name, own in first._shown_numbers().items() if name not in ("support", "leverage")}
+            return numbers | {RULE: texts_from(first.annotations[RULE])}
         return first._shown_numbers() | {"itemset": set_texts(first.sets, self.vocabulary)}
 
     def _frame_columns(

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from wekabridge.arrays.ragged import Ragged
-from wekabridge.arrays.texts import picked_cells, table_of_arrays
+from wekabridge.arrays.texts import picked_cells, table_of_arrays, texts_from
 from wekabridge.display.markup import latex_table, markdown_table
 from wekabridge.display.tables import Columns, probability_texts
 from wekabridge.display.words import plural
@@ -112,7 +112,7 @@ class Result(Previewed, Generic[Record]):
 
     def _previewed_rows(self) -> int:
         is_asked_for = self.provenance.steps and self.provenance.steps[-1]["step"] in ("top", "head")
-        if is_asked_for or (self.provenance.thresholds.get("top") and not self.provenance.steps):
+        if is_asked_for or self.provenance.thresholds.keys() & {"top", "k"}:
             return min(len(self), MOST_ROWS_SHOWN)
         return super()._previewed_rows()
 
@@ -354,13 +354,15 @@ class Result(Previewed, Generic[Record]):
 
     def _printed_columns(self, measures: str | Sequence[str]) -> Columns:
         sets = {name.removesuffix("s"): set_texts(own, self.vocabulary) for name, own in self._set_columns().items()}
-        return sets | self._shown_numbers(measures)
+        texts = {name: texts_from(own) for name, own in self.annotations.items() if own.dtype == object}
+        return sets | self._shown_numbers(measures) | texts
 
     def _shown_numbers(self, further: str | Sequence[str] = ()) -> dict[str, Array]:
         own = [name for name in self.annotations if not name.startswith((REPORTED, LOGARITHM))]
         numbers = {
             str(name): self.measure(str(name)) for name in [*self._known_measures(), "count", *as_items(further), *own]
         }
+        numbers = {name: values for name, values in numbers.items() if values.dtype != object}
         for name in [name for name in numbers if name.endswith("p_value") and name in own]:
             with np.errstate(all="ignore"):
                 numbers[name] = probability_texts(self.annotations.get(LOGARITHM + name, np.log10(numbers[name])))
@@ -377,6 +379,8 @@ class Result(Previewed, Generic[Record]):
         if not self.n and name not in self.annotations:
             name = "count" if name == "support" else name
             require_baskets_known(self, [name])
+        if name in self.annotations and self.annotations[cast(str, name)].dtype == object:
+            raise InputError(f"{name} is text, so it cannot rank the rows.")
         logarithms = self.annotations.get(f"{LOGARITHM}{name}")
         return self.measure(cast(str, name)) if logarithms is None else logarithms
 

@@ -13,7 +13,7 @@ import numpy as np
 from wekabridge import measures
 from wekabridge.arrays.ordering import sorted_names
 from wekabridge.arrays.ragged import Ragged, inverse
-from wekabridge.arrays.set_index import distinct_rows
+from wekabridge.arrays.set_index import counted_once, distinct_rows
 from wekabridge.arrays.texts import Pieces, Texts
 from wekabridge.display.tables import Columns, number_text
 from wekabridge.display.words import plural, printable
@@ -172,6 +172,12 @@ def unions(rules: RuleArrays) -> Ragged:
     return rules.sides.take(rules.antecedents).beside(rules.sides.take(rules.consequents)).as_sets()
 
 
+def first_of_each(rules: RuleArrays) -> Array:
+    """The rows at which the distinct rules first appear, ascending."""
+    pairs = rules.antecedents.astype(np.int64) * len(rules.sides) + rules.consequents
+    return np.sort(np.unique(pairs, return_index=True)[1])
+
+
 def rule_texts(rules: RuleArrays) -> Texts:
     """Each rule as `a, b => c`."""
     rules = compacted(rules)
@@ -195,9 +201,7 @@ def compacted(rules: AnyRules) -> AnyRules:
 def counts_by(rules: RuleArrays, count: Callable[[Ragged], Array]) -> dict[str, Any]:
     """The three count fields, from a function that counts rows of item ids."""
     rules = compacted(rules)
-    asked = Ragged.concatenate([rules.sides, unions(rules)])
-    first, place = distinct_rows(asked)
-    counts = count(asked.take(first))[place]
+    counts = counted_once(Ragged.concatenate([rules.sides, unions(rules)]), count)
     return {
         "antecedent_counts": counts[rules.antecedents],
         "consequent_counts": counts[rules.consequents],

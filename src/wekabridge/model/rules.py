@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -18,17 +17,17 @@ from wekabridge.model.inputs import Data
 from wekabridge.model.labels import are_flags
 from wekabridge.model.matching import matched
 from wekabridge.model.measure_names import MeasureBounds, MeasureName
-from wekabridge.model.results import LOGARITHM, catalog_size, counted_on, frozensets, require_baskets_known
-from wekabridge.model.rule_arrays import RuleArrays, compacted, count_table, unions
+from wekabridge.model.results import counted_on, frozensets, require_baskets_known
+from wekabridge.model.rule_arrays import RuleArrays, compacted, count_table, first_of_each, unions
 from wekabridge.model.settings import given
+from wekabridge.model.significant import Significance
 from wekabridge.model.thresholds import Bounds, least_count, require_number, simplest_fraction
 from wekabridge.model.transactions import Transactions, ids_or_positions, in_terms_of
-from wekabridge.model.vocabulary import Items, Vocabulary
+from wekabridge.model.vocabulary import Items, Vocabulary, as_items
 from wekabridge.runtime.kernels import Array
-from wekabridge.statistics import significance
 from wekabridge.statistics.recommendation import best_rules_by_item
 from wekabridge.statistics.redundancy import improves_on_general_rules
-from wekabridge.statistics.significance import Correction, Test
+from wekabridge.statistics.significance import Correction, Direction, Test
 from wekabridge.storage.tables import StoredTable
 
 if TYPE_CHECKING:
@@ -60,6 +59,9 @@ class Rules(RuleArrays):
         not_in_antecedent: Items | None = None,
         in_consequent: Items | None = None,
         not_in_consequent: Items | None = None,
+        any_in_antecedent: Items | None = None,
+        any_in_consequent: Items | None = None,
+        consequent: Items | None = None,
         min_size: int | None = None,
         max_size: int | None = None,
         min_count: int | None = None,
@@ -72,6 +74,8 @@ class Rules(RuleArrays):
         containing, without : items on either side; one, or several.
         in_antecedent, in_consequent : items that the side must all hold.
         not_in_antecedent, not_in_consequent : items that it must not.
+        any_in_antecedent, any_in_consequent : items of which it must hold at least one.
+        consequent : exactly this right-hand side.
         min_size, max_size, min_count : the items on both sides together, and the baskets that hold them.
         thresholds : `min_` or `max_` and any measure, such as `min_lift=2`.
 
@@ -91,14 +95,26 @@ class Rules(RuleArrays):
         kept &= self.counts >= (least_count(self.n, None, min_count) or 0)
         left = self._holding(self.sides, in_antecedent=in_antecedent, not_in_antecedent=not_in_antecedent)
         right = self._holding(self.sides, in_consequent=in_consequent, not_in_consequent=not_in_consequent)
+        left &= self._holding_some(self.sides, any_in_antecedent=any_in_antecedent)
+        right &= self._holding_some(self.sides, any_in_consequent=any_in_consequent)
+        if consequent is not None:
+            right &= self._holding(self.sides, consequent=consequent, without=None)
+            right &= self.sides.sizes == len(set(map(self.vocabulary.find, as_items(consequent))))
         if containing is not None or without is not None:
             kept &= self._holding(unions(self), containing=containing, without=without)
         return self._kept(
             np.flatnonzero(kept & left[self.antecedents] & right[self.consequents]), "filter",
             containing=containing, without=without, in_antecedent=in_antecedent, not_in_antecedent=not_in_antecedent,
             in_consequent=in_consequent, not_in_consequent=not_in_consequent,
+            any_in_antecedent=any_in_antecedent, any_in_consequent=any_in_consequent, consequent=consequent,
             min_size=min_size, max_size=max_size, min_count=min_count, **thresholds,
         )  # fmt: skip
+
+    def _holding_some(self, sets: Ragged, **wanted: Items | None) -> Array:
+        (items,) = wanted.values()
+        if items is None or not as_items(items):
+            return np.ones(len(sets), bool)
+        return ~self._holding(sets, containing=None, **wanted)
 
     def without_redundant(self, min_improvement: float = 0.0) -> Rules:
         """Drop each rule that a more general one here, with the same consequent, matches in confidence.
@@ -129,12 +145,19 @@ class Rules(RuleArrays):
         )
         return self._kept(np.flatnonzero(kept), "without_redundant", min_improvement=min_improvement)
 
-    def p_values(self, *, test: Test = "fisher", correction: Correction = "none", log10: bool = False) -> Array:
-        """One p-value a rule.
+    def p_values(
+        self,
+        *,
+        test: Test = "fisher",
+        correction: Correction = "none",
+        direction: Direction = "positive",
+        log10: bool = False,
+    ) -> Array:
+        """One p-value a rule, for the rule as a whole.
 
         Parameters
         ----------
-        test, correction : as in `significant`.
+        test, correction, direction : as in `significant`.
         log10 : give logarithms, which do not underflow.
 
         Returns
@@ -147,22 +170,19 @@ class Rules(RuleArrays):
         >>> rules.p_values().round(3).tolist()
         [0.5, 0.5]
         """
-        logarithms = self._log_p_values(test, correction)[1]
+        logarithms = Significance(test=test, correction=correction, direction=direction).log_p_values(self)[1]
         return logarithms if log10 else 10**logarithms
 
-    def _log_p_values(self, test: Test, correction: Correction) -> tuple[Array, Array]:
-        """Raw and corrected."""
-        require_baskets_known(self, ["a p-value"])
-        if correction == "search" and self.searched_items == 0:
-            warn(
-                "the file does not say how many items the data had, so the correction covers only those that it names "
-                "and is too lenient. Split the itemsets with their data: mine_rules(data, itemsets=itemsets)."
-            )
-        raw = significance.log_p_values(test, *count_table(self))
-        return raw, significance.corrected(raw, correction, self.measure("size"), catalog_size(self))
-
-    def significant(self, alpha: float = 0.05, *, test: Test = "fisher", correction: Correction = "search") -> Rules:
-        """The positive associations whose corrected p-value is at most `alpha`.
+    def significant(
+        self,
+        alpha: float = 0.05,
+        *,
+        test: Test = "fisher",
+        correction: Correction = "search",
+        direction: Direction = "positive",
+        productive: bool = True,
+    ) -> Rules:
+        """The rules whose corrected p-value is at most `alpha`, and in which every item earns its place.
 
         Parameters
         ----------
@@ -171,6 +191,9 @@ class Rules(RuleArrays):
         correction : search corrects for every rule that the items could have formed, so it holds for rules picked on
             the same data. bonferroni, holm and bh correct for these rules only: use them after `recount` on held-out
             baskets.
+        direction : negative keeps the rules whose sides avoid each other.
+        productive : test each item of either side too, among the baskets that hold the rest of that side. Without
+            this, any item can ride along with a strong rule.
 
         Returns
         -------
@@ -181,16 +204,7 @@ class Rules(RuleArrays):
         >>> len(wb.mine_rules([["a", "b"], ["c"]] * 20, min_count=1).significant())
         2
         """
-        require_number("alpha", alpha)
-        if not 0 < alpha <= 1:
-            raise InputError(f"the significance level must be above 0 and at most 1; found {alpha}.")
-        raw, adjusted = self._log_p_values(test, correction)
-        columns = {"p_value": 10**raw, "adjusted_p_value": 10**adjusted}
-        columns |= {f"{LOGARITHM}p_value": raw, f"{LOGARITHM}adjusted_p_value": adjusted}
-        # The margin keeps a p-value of exactly 1/20 from failing a level of 0.05 by rounding.
-        kept = (adjusted <= math.log10(alpha) + 1e-13) & (self.measure("leverage") > 0)
-        tested = replace(self, annotations={**self.annotations, **columns})
-        return tested._kept(np.flatnonzero(kept), "significant", alpha=alpha, test=test, correction=correction)
+        return Significance(alpha, test, correction, direction, productive).apply(self)
 
     def recommend(self, baskets: Items | Data, *, k: int = 5, by: MeasureName = "confidence") -> pd.DataFrame:
         """For one basket or many, the items that it lacks, best first, each with the rule behind it.
@@ -275,7 +289,7 @@ class Rules(RuleArrays):
         merged = replace(
             rules, sides=sides.take(distinct), antecedents=place[self.antecedents], consequents=place[self.consequents]
         )
-        first = np.sort(np.unique(merged.antecedents * len(merged.sides) + merged.consequents, return_index=True)[1])
+        first = first_of_each(merged)
         apart = unions(merged).sizes == merged.measure("size")
         return counted_on(merged._take(first[apart[first]]), rolled)
 

@@ -14,6 +14,7 @@ import numpy as np
 from wekabridge import measures
 from wekabridge.errors import InputError, nearest_hint, require_whole
 from wekabridge.runtime.kernels import Array
+from wekabridge.statistics.bounds import FALLING
 
 _OTHERS = ("min_size", "max_size", "min_count")
 _AT_MOST_ONE = ("support", "confidence", "jaccard", "cosine", "kulczynski", "imbalance_ratio")
@@ -79,6 +80,11 @@ class Bounds:
             if name in _AT_MOST_ONE and not 0 <= value <= 1:
                 raise InputError(f"`{argument}=` must be from 0 to 1 (write 80% as 0.8); found {value}.")
             self.limits[side, name] = value
+
+    @property
+    def floors(self) -> dict[str, float]:
+        """The least values that can prune a search."""
+        return {name: float(limit) for (side, name), limit in self.limits.items() if side == "min" and name in FALLING}
 
     def keep(self, a: Array, b: Array, ab: Array, n: int) -> Array:
         kept = np.ones(len(ab), bool)

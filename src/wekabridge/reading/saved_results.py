@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from wekabridge.formats.results import spmf_output
 from wekabridge.formats.results.header import MOST_BASKETS
 from wekabridge.formats.results.names import is_savable
 from wekabridge.formats.sources import Source
-from wekabridge.model.itemsets import ITEMSET_KINDS, Itemsets
+from wekabridge.model.itemsets import ITEMSET_KINDS, RULE, Itemsets
 from wekabridge.model.results import LOGARITHM, REPORTED
 from wekabridge.model.rule_arrays import count_table, unions
 from wekabridge.model.rules import Rules, rules_from_sides
@@ -30,6 +30,7 @@ from wekabridge.reading.files import open_content
 from wekabridge.reading.saved_tables import SavedTable, is_binary, saved_table
 from wekabridge.runtime.kernels import Array
 from wekabridge.statistics.significance import are_possible
+from wekabridge.statistics.splits import Strength
 
 _ANNOTATIONS = (REPORTED, LOGARITHM, "original_", "p_value", "adjusted_p_value")
 _ROUNDED_SUPPORT = 0.00501  # a spreadsheet may have kept only two decimals
@@ -89,7 +90,12 @@ def _itemsets(table: SavedTable, found: Itemsets) -> Itemsets:
     _refuse(table, found.sets.sizes == 0, lambda row: "the itemset is empty")
     _refuse(table, counts > (n or MOST_BASKETS), lambda row: f"a count of {counts[row]} is more than its {n} baskets")
     _require_one_count_a_set(table, found.sets, counts)
-    return replace(found, kind="given" if len(distinct) > 1 else next(iter(distinct), table.header.kind or "frequent"))
+    kind = "given" if len(distinct) > 1 else next(iter(distinct), table.header.kind or "frequent")
+    if kind != "discovered":
+        return replace(found, kind=kind)
+    columns = {name: _numbers(table, name) for name in get_args(Strength) if name in table.frame}
+    words = {RULE: table.frame[RULE].map(str).to_numpy(object)} if RULE in table.frame else {}
+    return replace(found, kind=kind, annotations={**columns, **found.annotations, **words})
 
 
 def _rules(table: SavedTable, found: Rules) -> Rules:

@@ -95,12 +95,13 @@ def spans(count: int, cost: int, grain: int = 200_000, step: int = 1) -> list[tu
 
 
 @contextmanager
-def progress(total: int, label: str) -> Iterator[Callable[[int], object]]:
+def progress(total: int | None, label: str) -> Iterator[Callable[[int], object]]:
     """A bar on stderr, in a terminal only, once the job has run for two seconds."""
     if sys.stderr is None or not sys.stderr.isatty():
         yield lambda steps: None
         return
     from tqdm import tqdm
 
-    with tqdm(total=total, desc=label, delay=2, leave=False, bar_format="{l_bar}{bar}| {elapsed}") as bar:
+    layout = "{desc}: {elapsed}" if total is None else "{l_bar}{bar}| {elapsed}"
+    with tqdm(total=total, desc=label, delay=2, leave=False, miniters=0, bar_format=layout) as bar:
         yield bar.update

@@ -15,7 +15,7 @@ from wekabridge.arrays.ordering import order_by, packed_keys, size_then_item_key
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.arrays.texts import number_texts, side_by_side, whole_text
 from wekabridge.errors import InputError
-from wekabridge.mining.rules import RuleTest, Shape
+from wekabridge.mining.shapes import RuleTest, Shape
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.results import REPORTED
 from wekabridge.model.rules import Rules

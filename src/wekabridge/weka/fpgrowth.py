@@ -12,7 +12,7 @@ import numpy as np
 from wekabridge.arrays.ragged import Ragged, inverse, offsets
 from wekabridge.arrays.texts import number_texts, side_by_side, whole_text
 from wekabridge.errors import InputError, listing
-from wekabridge.mining.rules import RuleTest
+from wekabridge.mining.shapes import RuleTest
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.results import REPORTED
 from wekabridge.model.rule_arrays import count_table, unions

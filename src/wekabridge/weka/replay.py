@@ -17,7 +17,8 @@ from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import InputError, LimitError, listing
 from wekabridge.mining.itemsets import InMemory, mine
 from wekabridge.mining.requests import DEFAULT_LIMIT, Request, Source
-from wekabridge.mining.rules import RuleTest, Shape, rules_from
+from wekabridge.mining.rules import rules_from
+from wekabridge.mining.shapes import RuleTest, Shape
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.results import REPORTED
@@ -185,7 +186,7 @@ class Miner(ABC):
         return rules_from(itemsets, Request(), self._shape(keep or self.passes), None)
 
     def _shape(self, keep: RuleTest) -> Shape:
-        return Shape(keep, self.options.threshold if self.options.metric_type == 0 else 0.0)
+        return Shape(keep, {"confidence": self.options.threshold} if self.options.metric_type == 0 else {})
 
     def run(self) -> Replay:
         """Weka mines every cycle afresh. One search at a low support answers for all the cycles above it."""

@@ -13,12 +13,13 @@ from wekabridge.formats.results.header import header_text, parse_header
 from wekabridge.formats.results.names import plain_set_texts
 from wekabridge.formats.results.tables import SET_COLUMNS, result_table
 from wekabridge.formats.workbook import CELL_CHARACTERS, HEADER_ROW, SETTINGS_SHEET, fill_sheet, new_workbook
-from wekabridge.model.itemsets import Itemsets
+from wekabridge.model.itemsets import RULE, Itemsets
 from wekabridge.model.measure_names import MeasureNames
 from wekabridge.model.rules import Rules
 from wekabridge.model.settings import Arguments, Json
 
 _SHARES = ("support", "confidence")
+_WORDS = (*SET_COLUMNS, RULE)
 _NARROWEST, _WIDEST = 10, 60
 
 
@@ -30,7 +31,7 @@ def write_sheets(result: Itemsets | Rules, stream: IO[bytes], measures: MeasureN
         heading = book.add_format({"bold": True, "bottom": 1, "bg_color": "#EDEFF2"})
         sheet = book.add_worksheet(type(result).__name__)
         for at, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
-            style = {"num_format": _number_format(name, column), "align": "left" if name in SET_COLUMNS else "right"}
+            style = {"num_format": _number_format(name, column), "align": "left" if name in _WORDS else "right"}
             sheet.set_column(at, at, _width(name, column), book.add_format(style))
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, table.num_rows, table.num_columns - 1)
@@ -60,7 +61,7 @@ def _number_format(name: str, column: Any) -> str:
 
 
 def _width(name: str, column: Any) -> int:
-    longest = pc.max(pc.utf8_length(column.cast(pa.large_string()))).as_py() if name in SET_COLUMNS else 0
+    longest = pc.max(pc.utf8_length(column.cast(pa.large_string()))).as_py() if name in _WORDS else 0
     return min(max(_NARROWEST, len(name) + 4, (longest or 0) + 2), _WIDEST)  # 4 for the filter's button
 
 

@@ -1,0 +1,265 @@
+"""Mining rules natively, in memory or on a Dask cluster."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from typing import Any, Unpack
+
+import numpy as np
+
+from wekabridge import measures
+from wekabridge.api.coercion import (
+    baskets_or_itemsets,
+    reading_of,
+    recorded,
+    require_itemsets,
+    source_of,
+)
+from wekabridge.api.mining import ids_in_source, require_threshold
+from wekabridge.api.options import RuleOptions
+from wekabridge.arrays.ragged import Ragged
+from wekabridge.errors import InputError, require_choice, require_whole
+from wekabridge.formats.results.header import MOST_BASKETS
+from wekabridge.formats.sources import is_source
+from wekabridge.mining import itemsets as itemset_mining
+from wekabridge.mining import rules as rule_mining
+from wekabridge.mining.requests import DEFAULT_LIMIT, Request, Source
+from wekabridge.mining.shapes import ANY_SIZE, Shape
+from wekabridge.mining.sieve import Sieve
+from wekabridge.mining.top_rules import Ranking, best_rules
+from wekabridge.model.inputs import Cluster, Data
+from wekabridge.model.itemsets import Itemsets
+from wekabridge.model.measure_names import MeasureName
+from wekabridge.model.results import require_baskets_known
+from wekabridge.model.rule_arrays import count_table
+from wekabridge.model.rules import Rules
+from wekabridge.model.settings import given
+from wekabridge.model.significant import Significance
+from wekabridge.model.thresholds import Bounds, least_count
+from wekabridge.model.vocabulary import Items, Vocabulary, as_items
+from wekabridge.reading.options import checked, takes_read_options
+from wekabridge.runtime.threads import using_threads
+from wekabridge.statistics.significance import are_possible
+
+DEFAULT_CONFIDENCE = 0.8
+THIN_COUNT = 2
+
+
+@takes_read_options
+def mine_rules(
+    data: Data,
+    *,
+    min_support: float | None = None,
+    min_count: int | None = None,
+    min_confidence: float | None = None,
+    min_size: int = 2,
+    max_size: int | None = None,
+    min_antecedent_size: int = 1,
+    max_antecedent_size: int | None = None,
+    min_consequent_size: int = 1,
+    max_consequent_size: int | None = None,
+    in_antecedent: Items = (),
+    in_consequent: Items = (),
+    not_in_antecedent: Items = (),
+    not_in_consequent: Items = (),
+    any_in_antecedent: Items = (),
+    any_in_consequent: Items = (),
+    consequent: Items = (),
+    non_redundant: bool = False,
+    min_improvement: float | None = None,
+    significant: float | Significance | None = None,
+    top: int | None = None,
+    by: MeasureName | None = None,
+    itemsets: Itemsets | str | os.PathLike[str] | None = None,
+    limit: int = DEFAULT_LIMIT,
+    threads: int | None = None,
+    client: Cluster | None = None,
+    partitions: int | None = None,
+    **options: Unpack[RuleOptions],
+) -> Rules:
+    """Association rules, with consequents of any size.
+
+    Parameters
+    ----------
+    data : baskets in any form, or Itemsets, saved or not, each of which is then split into rules.
+    min_support, min_count : the threshold, as a share or a number of baskets. Both are exact.
+    min_confidence : 0.8 by default, or 0 when another measure of interest has a threshold or ranks the rules.
+    min_size, max_size : the items on both sides together.
+    min_antecedent_size, max_antecedent_size, min_consequent_size, max_consequent_size : those on one side.
+    in_antecedent, in_consequent : items that the side must all hold.
+    not_in_antecedent, not_in_consequent : items that it must not.
+    any_in_antecedent, any_in_consequent : items of which it must hold at least one.
+    consequent : exactly this right-hand side. With `top` and `by`, that is subgroup discovery.
+    non_redundant, min_improvement : apply `Rules.without_redundant` before `top` cuts.
+    significant : apply `Rules.significant` at this level before `top` cuts.
+    top, by : the exact best by this measure, or by support, of the rules that pass the rest. Ties go to the higher
+        count, then to fewer items, then to the fixed order.
+    itemsets : split these, recounted on `data`, instead of mining.
+    limit : more rules than this is a `LimitError`, and so is work out of proportion to it.
+    threads : all cores by default. The result does not depend on it.
+    client, partitions : a Dask client, a scheduler's address or a number of local workers; and a file's pieces.
+    options : `min_` or `max_` and any measure, such as `min_lift=2`; and the reading options below.
+
+    Returns
+    -------
+    Rules, in the order of their itemsets, or with `top` best first.
+
+    Examples
+    --------
+    >>> mine_rules("arff/eight_baskets.csv", min_count=3, min_lift=1.1, in_consequent="j")
+    Rules: 1 rule in 8 baskets
+    support  confidence    lift  count  rule
+     0.3750      0.6000  1.2000      3  c => j
+    """
+    rest: dict[str, Any] = dict(options)
+    thresholds = {name: rest.pop(name) for name in options if name.startswith(("min_", "max_"))}
+    reading = checked(rest)
+    if min_confidence is None:
+        of_interest = any(value is not None and name != "max_support" for name, value in thresholds.items())
+        min_confidence = 0 if of_interest or by not in (None, "support", "count") else DEFAULT_CONFIDENCE
+    bounds = Bounds(thresholds | {"min_confidence": min_confidence or None})
+    shape = Shape(
+        bounds.keep,
+        bounds.floors,
+        _size_range("antecedent", min_antecedent_size, max_antecedent_size),
+        _size_range("consequent", min_consequent_size, max_consequent_size),
+    )
+    items = {
+        "in_antecedent": in_antecedent, "in_consequent": in_consequent,
+        "not_in_antecedent": not_in_antecedent, "not_in_consequent": not_in_consequent,
+        "any_in_antecedent": any_in_antecedent, "any_in_consequent": any_in_consequent, "consequent": consequent,
+    }  # fmt: skip
+    items = {name: [] if own is None else as_items(own) for name, own in items.items()}
+    request = Request(1, "frequent", min_size, max_size, limit)
+    ranking, sieve = _ranking(top, by), _sieve(non_redundant, min_improvement, significant)
+    asked = {
+        "min_support": min_support, "min_count": min_count, "min_confidence": min_confidence, **thresholds, "top": top,
+        "by": by, "non_redundant": non_redundant or None, "min_improvement": min_improvement,
+        "min_size": None if min_size == 2 else min_size, "max_size": max_size,
+        "min_antecedent_size": None if min_antecedent_size == 1 else min_antecedent_size,
+        "max_antecedent_size": max_antecedent_size,
+        "min_consequent_size": None if min_consequent_size == 1 else min_consequent_size,
+        "max_consequent_size": max_consequent_size,
+    } | {name: own or None for name, own in items.items()}  # fmt: skip
+    if client is None and itemsets is None and is_source(data):
+        with using_threads(threads):
+            data, reading = baskets_or_itemsets(data, reading_of(data, reading)), {}
+    if isinstance(data, Itemsets):
+        unusable = {**reading, "client": client, "partitions": partitions, "itemsets": itemsets}
+        for name in (name for name, value in unusable.items() if value is not None):
+            raise InputError(f"`{name}=` does not apply to Itemsets, which are mined already. Leave it out.")
+        itemsets = data
+    itemsets = None if itemsets is None else require_itemsets(itemsets)
+    if itemsets is None:
+        require_threshold(min_support, min_count, top)
+        if min_support is None and min_count is None and not sieve.judges_each_rule_alone:
+            raise InputError("this correction counts the rules at hand, so say which they are with `min_support=`.")
+    with using_threads(threads):
+        if itemsets is not None and isinstance(data, Itemsets):
+            require_baskets_known(itemsets, given({"min_support": min_support, **thresholds}))
+            own = None if itemsets.source is None else itemset_mining.InMemory(itemsets.source)
+            request = replace(request, min_count=_count_within(itemsets, min_support, min_count))
+            rules = _split(itemsets, request, _with_items(shape, items, itemsets.vocabulary, own), own)
+            return _chosen(recorded(rules, itemsets.provenance.then("mine_rules", **asked)), own, sieve, ranking)
+        with source_of(data, client, partitions, {"like": itemsets} | dict(reading)) as source:
+            request = replace(request, min_count=least_count(source.n, min_support, min_count) or 1)
+            shape = _with_items(shape, items, source.vocabulary, source)
+            if itemsets is not None:
+                rules = _split(_recounted(itemsets, source), request, shape, source)
+                provenance = source.provenance.mined(asked | {"itemsets": itemsets.provenance.thresholds})
+                return _chosen(recorded(rules, provenance), source, sieve, ranking)
+            if ranking and sieve.judges_each_rule_alone:
+                # These have been through the sieve. Once more gives them their p-values.
+                rules, sieve = best_rules(source, request, shape, ranking, sieve), replace(sieve, min_improvement=None)
+            else:
+                rules = rule_mining.RuleMiner(source, shape).rules(request)
+            rules = _chosen(recorded(rules, source.provenance.mined(asked)), source, sieve, ranking)
+            return rule_mining.explain_if_empty(rules, source, request)
+
+
+def _ranking(top: int | None, by: MeasureName | None) -> Ranking | None:
+    if top is None:
+        if by is not None:
+            raise InputError("`by=` ranks the rules that `top=` cuts. Give `top=20` too, or sort the result.")
+        return None
+    require_choice("by", by or "support", [*measures.BY_NAME, "count"])
+    return Ranking(require_whole("top", top), "support" if by is None or by == "count" else by)
+
+
+def _sieve(non_redundant: bool, min_improvement: float | None, significant: float | Significance | None) -> Sieve:
+    if isinstance(significant, bool):
+        significant = Significance() if significant else None
+    elif significant is not None and not isinstance(significant, Significance):
+        significant = Significance(significant)
+    return Sieve(0 if non_redundant and min_improvement is None else min_improvement, significant)
+
+
+def _chosen(rules: Rules, source: Source | None, sieve: Sieve, ranking: Ranking | None) -> Rules:
+    rules = sieve.apply(rules, source)
+    if ranking is None:
+        return rules
+    rules = ranking.best_of(rules)
+    return rules if ranking.by == "support" else replace(rules, notes=_doubts(rules, ranking.by))
+
+
+def _doubts(best: Rules, by: str) -> tuple[str, ...]:
+    """The best rules by a measure are often flukes, or one finding over and over."""
+    thin, items = int(np.count_nonzero(best.counts <= THIN_COUNT)), int(best._used_items().sum())
+    if thin:
+        return (
+            f"{thin:,} of the best {len(best):,} by {by} rest on only a basket or two, which chance can explain. "
+            "Raise `min_count=`, or use discover, which finds what is both strong and significant.",
+        )
+    if len(best) > 2 * items:
+        return (f"the best {len(best):,} by {by} are about only {items} items. Use discover to see each finding once.",)
+    return ()
+
+
+def _count_within(itemsets: Itemsets, min_support: float | None, min_count: int | None) -> int:
+    asked, own = least_count(itemsets.n, min_support, min_count), itemsets.provenance.thresholds.get("min_count")
+    is_as_mined = not any(step["step"] in ("recount", "roll_up") for step in itemsets.provenance.steps)
+    if asked is not None and isinstance(own, int) and asked < own and is_as_mined:
+        raise InputError(
+            f"these itemsets were mined down to a count of {own:,}, so they lack the rules down to {asked:,}. "
+            "Leave the support out, or mine the data."
+        )
+    return asked or 1
+
+
+def _size_range(side: str, least: int, most: int | None) -> tuple[int, int]:
+    least = require_whole(f"min_{side}_size", least)
+    return least, ANY_SIZE if most is None else min(require_whole(f"max_{side}_size", most, least), ANY_SIZE)
+
+
+def _with_items(shape: Shape, items: dict[str, Items], vocabulary: Vocabulary, source: Source | None) -> Shape:
+    ids: dict[str, Any] = {name: vocabulary.require(own, name) for name, own in items.items()}
+    consequent = ids.pop("consequent")
+    shape = replace(shape, **ids)
+    if not len(consequent):
+        return shape
+    least, most = shape.consequent_sizes
+    return replace(
+        shape,
+        in_consequent=np.union1d(shape.in_consequent, consequent),
+        consequent_sizes=(max(least, len(consequent)), min(most, len(consequent))),
+        consequent_count=int(source.count(Ragged.from_matrix(consequent[None]))[0]) if source else None,
+    )
+
+
+def _split(itemsets: Itemsets, request: Request, shape: Shape, source: Source | None) -> Rules:
+    if itemsets.kind == "resilient":
+        raise InputError("resilient counts are not basket counts. Use mine_rules(sequences, itemsets=itemsets).")
+    rules = rule_mining.rules_from(itemsets, request, shape, source.count if source else None)
+    if source is None and not are_possible(*count_table(rules)[:3], rules.n or 2 * MOST_BASKETS).all():
+        raise InputError("the counts of these itemsets contradict each other. Use mine_rules(data, itemsets=itemsets).")
+    return rules
+
+
+def _recounted(itemsets: Itemsets, source: Source) -> Itemsets:
+    """Those of the itemsets whose items the source has, in its vocabulary and with its counts."""
+    ids = ids_in_source(source, itemsets.sets, itemsets.vocabulary)
+    sets = itemsets.sets.take(np.flatnonzero(itemsets.sets.row_sums(ids < 0) == 0)).as_sets(ids)
+    return Itemsets(
+        sets=sets, counts=source.count(sets), n=source.n, vocabulary=source.vocabulary, source=source.baskets
+    )
