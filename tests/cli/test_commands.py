@@ -71,20 +71,8 @@ def test_rule_options_match_the_library(cli, tmp_path):
 
 
 def test_top_and_sort_give_the_best_rules_and_cut_last(cli):
-    out = cli(
-        *[
-            "rules",
-            "arff/shop.csv",
-            "--top",
-            "9",
-            "--sort",
-            "lift",
-            "--significant",
-            "--non-redundant",
-            "--format",
-            "json",
-        ]
-    )[1]
+    words = "rules arff/shop.csv --top 9 --sort lift --significant --non-redundant --format json"
+    out = cli(*words.split())[1]
     every = wb.mine_rules("arff/shop.csv", min_count=1, min_confidence=0).without_redundant().significant()
     assert [rule["lift"] for rule in json.loads(out)] == pytest.approx(every.top(9, "lift")["lift"].tolist())
 

@@ -11,6 +11,7 @@ from wekabridge.runtime.intrinsics import LANES, bit, intersect, prefetch
 from wekabridge.runtime.kernels import Array, aligned_empty, kernel
 from wekabridge.runtime.threads import map_all, spans
 
+POOLED_SETS, MOST_POOLED_ITEMS = 16_384, 2_000
 BLOCK_ROWS = 8192
 BLOCK_WORDS = 1 << 21  # with very many items, blocks shrink to keep the bitsets within 16 MB
 
@@ -44,13 +45,21 @@ class SetCounter:
         return counts
 
     def _count_longer(self, sets: Ragged) -> Array:
-        baskets, holders, width = self.baskets, self.holders, len(self.frequencies)
+        baskets, width = self.baskets, len(self.frequencies)
         used = np.flatnonzero(sets.value_counts(width))
         by_rarity = used[np.argsort(self.frequencies[used], kind="stable")]
         sets = sets.as_sets(inverse(by_rarity, width))
         groups = Ragged.from_pairs(sets.indices[sets.indptr[:-1]], np.arange(len(sets)), len(used))
-        counts, longest = np.zeros(len(sets), np.int64), int(sets.sizes.max())
-        cost = offsets(self.frequencies[by_rarity] * np.where(groups.sizes, 8 + groups.sizes // 256, 0) + groups.sizes)
+        costs = _group_costs(self.frequencies[by_rarity], groups)
+        pools = Ragged(np.append(np.arange(0, len(sets), POOLED_SETS), len(sets)), groups.indices)
+        pool_costs = _group_costs(np.full(len(pools), len(baskets)), pools)
+        if pool_costs.sum() < costs.sum() and len(used) <= MOST_POOLED_ITEMS:
+            # Common items share most of their baskets, so one pass over all baskets serves many groups.
+            holders, anchors = Ragged.from_matrix(np.arange(len(baskets))[None]), np.zeros(len(pools), np.int64)
+            groups, costs = pools, pool_costs
+        else:
+            holders, anchors = self.holders, by_rarity
+        counts, longest, cost = np.zeros(len(sets), np.int64), int(sets.sizes.max()), offsets(costs)
 
         def count(span: tuple[int, int]) -> None:
             first, last = np.searchsorted(cost[:-1], span)
@@ -58,11 +67,15 @@ class SetCounter:
             scratch, slots = aligned_empty((len(used) + longest + 2) * words, np.int64), np.zeros(width, np.int64)
             _count_groups(
                 (baskets.indptr, baskets.indices), (holders.indptr, holders.indices), (sets.indptr, sets.indices),
-                (groups.indptr, groups.indices), by_rarity, first, last, words, slots, scratch, counts,
+                (groups.indptr, groups.indices), anchors, by_rarity, first, last, words, slots, scratch, counts,
             )  # fmt: skip
 
         map_all(count, spans(int(cost[-1]), int(cost[-1])))
         return counts
+
+
+def _group_costs(basket_counts: Array, groups: Ragged) -> Array:
+    return np.asarray(basket_counts * np.where(groups.sizes, 8 + groups.sizes // 256, 0) + groups.sizes)
 
 
 Csr = tuple[Array, Array]
@@ -70,7 +83,7 @@ Csr = tuple[Array, Array]
 
 @kernel
 def _count_groups(
-    baskets: Csr, holders: Csr, sets: Csr, groups: Csr, by_rarity: Array,
+    baskets: Csr, holders: Csr, sets: Csr, groups: Csr, anchors: Array, by_rarity: Array,
     first: int, last: int, most_words: int, slots: Array, bits: Array, counts: Array,
 ) -> None:  # fmt: skip
     basket_ptr, basket_items = baskets
@@ -88,7 +101,7 @@ def _count_groups(
                 if slots[by_rarity[set_items[position]]] == 0:
                     slots[by_rarity[set_items[position]]] = slot_count
                     slot_count += 1
-        rows = holder_rows[holder_ptr[by_rarity[anchor]] : holder_ptr[by_rarity[anchor] + 1]]
+        rows = holder_rows[holder_ptr[anchors[anchor]] : holder_ptr[anchors[anchor] + 1]]
         for block in range(0, len(rows), most_words * 64):
             height = min(most_words * 64, len(rows) - block)
             words = (height + 64 * LANES - 1) // (64 * LANES) * LANES

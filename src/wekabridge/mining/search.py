@@ -42,7 +42,8 @@ def search(rows: Ragged, frequencies: Array, request: Request) -> tuple[Ragged, 
     if not len(item_of_rank):
         return Ragged.from_lists([]), np.zeros(0, np.int64)
     root = build_root(rows, inverse(item_of_rank, len(frequencies)), frequencies[item_of_rank], request.kind)
-    trees = _explored(root, request, no_screen(), _tasks(root, 0, request.ranks or len(root.counts)))
+    last = min(request.ranks or len(root.counts), len(root.counts))
+    trees = _explored(root, request, no_screen(), [(0, last)] if request.max_size == 1 else _tasks(root, 0, last))
     del root  # before the result takes its memory
     return _spelled(trees, item_of_rank)
 

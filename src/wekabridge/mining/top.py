@@ -59,9 +59,9 @@ class _Searches:
         return self.is_exhausted or self.needed >= self.count or self.size > (self.request.max_size or self.size)
 
     def lower_the_count(self) -> None:
+        if self.needed > self.request.min_count and not self.has_leapt:  # there is a bar, so the end is in sight
+            self.count_ratio, self.has_leapt = LEAST_COUNT_RATIO, True
         count = max(self.needed, min(self.count - 1, math.ceil(self.count * self.count_ratio)))
-        if self.needed > self.request.min_count and not self.has_leapt:
-            count, self.has_leapt = self.needed, True
         if self._finishes(replace(self.request, min_count=count)):
             self.count, self.count_ratio = count, max(self.count_ratio**2, LEAST_COUNT_RATIO)
         else:
