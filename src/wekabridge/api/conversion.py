@@ -61,6 +61,7 @@ def convert(
     sparse: bool | None = None,
     verify: bool = False,
     filters: Sequence[str] = (),
+    class_column: str | int | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Conversion:
     """Convert between ARFF, tables and basket files. The target's extension picks the file type.
@@ -74,7 +75,7 @@ def convert(
     to_layout : write baskets in this layout. Without it or a .txt or .dat target, a table stays a table.
     sparse : the form of ARFF rows.
     verify : read a written ARFF file back with Weka and liac-arff.
-    filters : Weka's filters to run on the way, as `apply_filters` takes them.
+    filters, class_column : Weka's filters to run on the way, as `apply_filters` takes them.
     reading : the reading options below.
 
     Returns
@@ -111,7 +112,8 @@ def convert(
     if filters:
         from wekabridge.api.weka import apply_filters
 
-        data = read(apply_filters(source, *map(str, as_items(filters)), **options), {}, job.tables)
+        filtered = apply_filters(source, *map(str, as_items(filters)), class_column=class_column, **options)
+        data = read(filtered, {}, job.tables)
     else:
         data = read(source, options, job.tables)
     if isinstance(data, Dataset) and lists_only_presence(data):

@@ -12,7 +12,7 @@ from wekabridge.errors import InputError, WekabridgeError, WekaError, excerpt
 from wekabridge.verify.findings import CheckReport, combined
 from wekabridge.verify.paste_check import Fit, Preparation, check_paste
 from wekabridge.verify.weka_check import Expectation, with_filter_remarks
-from wekabridge.weka.algorithms import class_name, parse_options
+from wekabridge.weka.algorithms import MINERS, class_name, parse_options
 from wekabridge.weka.options import Options
 from wekabridge.weka.pasted import Paste, parse_runs
 from wekabridge.weka.worker import RefusedByWekaError
@@ -67,17 +67,22 @@ class TextChecker:
                     continue
                 if prepared.skipped and any(each[0].is_the_table for each in tried):
                     continue
-                expectation = self.workbench.expectation(prepared, options)
-                report, fit = check_paste(paste, prepared, expectation)
-                tried.append((fit, report, prepared, expectation))
-                if not any(fit):
-                    return self.explained(report, prepared, expectation)
+                for meant in _meanings(options, paste):
+                    expectation = self.workbench.expectation(prepared, meant)
+                    report, fit = check_paste(paste, prepared, expectation)
+                    tried.append((fit, report, prepared, expectation))
+                    if not any(fit):
+                        return self.explained(report, prepared, expectation)
         fit, report, prepared, expectation = min(tried, key=lambda each: each[0]) if tried else self._unfiltered(paste)
         if failure is not None and (fit.has_other_shape or fit.wrong_rules or not tried or fit.findings):
             if isinstance(failure, WekaError) and not isinstance(failure, RefusedByWekaError):
                 raise failure
             reason = f"Weka's preparation of the data cannot be repeated: {failure}".rstrip(".")
             report, _ = check_paste(paste, prepared, expectation, unless=reason)
+        elif 2 * fit.wrong_rules > len(paste.rules) and not paste.is_of_a_later_version:
+            for sampling in [each for each in prepared.filters if each.samples_by_version][:1]:
+                reason = f"Weka 3.6 draws other rows for {sampling}. Check against the sampled data, saved as ARFF"
+                report, _ = check_paste(paste, prepared, expectation, unless=reason)
         return self.explained(report, prepared, expectation)
 
     def _unfiltered(self, paste: Paste) -> tuple[Fit, CheckReport, Preparation, Expectation]:
@@ -94,6 +99,12 @@ class TextChecker:
         if prepared.own_filter and report.equal:
             report = with_filter_remarks(report, prepared.given, prepared.own_filter)
         return recorded_check(report, prepared.provenance)
+
+
+def _meanings(options: Options | str, paste: Paste) -> list[Options | str]:
+    if isinstance(options, str) or paste.is_of_a_later_version:
+        return [options]
+    return [options, *MINERS[options.algorithm].in_older_versions(options)]
 
 
 def nothing_to_check() -> NoReturn:

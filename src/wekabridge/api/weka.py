@@ -155,7 +155,7 @@ def check_all(
     Returns
     -------
     A frame with a row for each file: `file`, `verdict` (agreed, disagreed or unchecked), `runs`, `rules`, `findings`
-    and `first_finding`, which for an unchecked file says why.
+    `first_finding`, which for an unchecked file says why, and `unchecked_numbers`.
 
     Examples
     --------
@@ -185,8 +185,8 @@ def apply_filters(
     ----------
     data : a table or baskets, in any form.
     filters : such as "Remove -R 1", or with the full class name. A short name means the unsupervised filter.
-    class_column : the class, which some filters leave alone. By default supervised filters take the last column, and
-        others none.
+    class_column : the class, or last, which some filters leave alone. By default supervised filters take the last
+        column, and others none.
     heap, timeout : the JVM's heap, such as "4g", and the seconds after which the job is stopped.
     reading : the reading options below.
 
@@ -207,6 +207,8 @@ def apply_filters(
 
     chain, table = list(map(filter_of, filters)), table_for_filters(data, reading).data
     names = [attribute.name for attribute in table.attributes]
+    if class_column in ("first", "last") and class_column not in names:
+        class_column = names[0 if class_column == "first" else -1]
     chosen = [names[position] for position in positions(names, class_column, "class_column")]
     return filtered_by(table, chain, chosen[0] if chosen else NO_CLASS, heap=heap, timeout=timeout) if chain else table
 

@@ -156,6 +156,7 @@ def _add_rule_selection(parser: _Parser) -> None:
 
 def _add_filter(add: Callable[..., object]) -> None:
     add("--filter", action="append", metavar='"Remove -R 1"', help="run this filter of Weka's first; may be repeated")
+    add("--class-column", metavar="COLUMN", help="the class for the filters; the Explorer takes the last")
 
 
 def _add_weka(parser: _Parser) -> None:

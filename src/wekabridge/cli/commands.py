@@ -49,7 +49,9 @@ def _filtered_data(given: Namespace) -> tuple[Any, dict[str, Any]]:
     """The data, and the reading options that are left to apply."""
     if not given.filter:
         return _data(given), _reading(given)
-    return wb.apply_filters(_data(given), *given.filter, **_picked(given, "heap", "timeout"), **_reading(given)), {}
+    return wb.apply_filters(
+        _data(given), *given.filter, **_picked(given, "class_column", "heap", "timeout"), **_reading(given)
+    ), {}
 
 
 def _cluster(given: Namespace) -> dict[str, Any]:
@@ -89,6 +91,9 @@ def _title(given: Namespace, what: str) -> str:
 
 
 def check(given: Namespace) -> int:
+    import logging
+
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # its remarks name no file; the verdict does
     claims = [sys.stdin.buffer if name == "-" else _as_path(name) for name in given.rules or ()]
     data, reading = _filtered_data(given)
     arguments = _picked(given, *_WEKA) | _cluster(given) | _rule_limits(given) | reading
@@ -137,7 +142,7 @@ def weka(given: Namespace) -> None:
 
 
 def convert(given: Namespace) -> int:
-    options = _picked(given, "to_layout", "sparse", "verify") | _reading(given)
+    options = _picked(given, "to_layout", "sparse", "verify", "class_column") | _reading(given)
     done = wb.convert(_data(given), given.output, filters=given.filter or (), **options)
     say(f"Read {given.data} as {done.read}")
     say(f"Wrote {done.written} to {given.output}")

@@ -7,6 +7,7 @@ import io
 import json
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
 
 from wekabridge.errors import InputError, MissingExtraError, import_extra
@@ -14,11 +15,14 @@ from wekabridge.formats.content import Content
 from wekabridge.formats.decoding import decoded_text
 
 MAX_UNPACKED_BYTES = 1 << 30
+MARGIN_LINES = 2
 _CODE = re.compile(r"(?ms)(^ *(?:```|~~~).*?(?:^ *(?:```|~~~)|\Z)|`[^`\n]+`)")
 
 
 def document_text(content: Content) -> str | None:
     """None for what is not such a document, as a workbook or plain text."""
+    if content.start.startswith((b"\x89PNG", b"\xff\xd8\xff")):
+        raise InputError("it is a picture, whose numbers cannot be read. Paste Weka's output as text.")
     if content.start.startswith(b"%PDF-") or (content.start.startswith(b"PK") and content.suffix != ".xlsx"):
         return _binary_text(content)
     if content.suffix == ".ipynb" or (content.start.lstrip()[:1] == b"{" and b'"cell_type"' in content.head.data):
@@ -34,14 +38,13 @@ def _binary_text(content: Content) -> str | None:
     try:
         if content.start.startswith(b"%PDF-"):
             pages = import_extra("pypdf", "documents").PdfReader(file).pages
-            text = "\n".join(page.extract_text() for page in pages)
+            text = _without_margins([page.extract_text().split("\n") for page in pages])
         elif "word/document.xml" not in (archive := zipfile.ZipFile(file)).namelist():
             return None
         elif sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise ValueError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB")
         else:
-            paragraphs = import_extra("docx", "documents").Document(file).element.body.xpath(".//w:p")
-            text = "\n".join(paragraph.text for paragraph in paragraphs)
+            text = _word_text(file)
     except (MissingExtraError, MemoryError):
         raise
     except Exception as error:  # the libraries' errors have no base in common
@@ -50,6 +53,32 @@ def _binary_text(content: Content) -> str | None:
         raise InputError("it holds no text, as with a scan or screenshots. Paste Weka's output as text.")
     # What a word processor makes of plain marks.
     return text.translate(str.maketrans({"\xa0": " ", "ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", "ﬃ": "ffi", "ﬄ": "ffl"}))
+
+
+def _without_margins(pages: list[list[str]]) -> str:
+    """A page may break within a rule, so its number and whatever heads or ends every page must go."""
+    margins: dict[tuple[int, int], set[str]] = {}  # each line as it is, and without the page's number
+    for page, lines in enumerate(pages, 1):
+        for at, line in enumerate(lines):
+            if not MARGIN_LINES <= at < len(lines) - MARGIN_LINES and not re.search(r"=|:\(|\):", line):
+                margins[page, at] = {line.strip(), re.sub(rf"\b{page}\b", "#", line.strip(), count=1)}
+    seen = Counter(text for spellings in margins.values() for text in spellings)
+    running = {place for place, own in margins.items() if max(map(seen.__getitem__, own)) >= max(2, len(pages) - 1)}
+    return "\n".join(
+        line for page, lines in enumerate(pages, 1) for at, line in enumerate(lines) if (page, at) not in running
+    )
+
+
+def _word_text(file: io.BytesIO) -> str:
+    """A line for each paragraph, or for each row of a table of short cells."""
+    body = import_extra("docx", "documents").Document(file).element.body
+    for arrow in body.xpath('.//w:sym[@w:char="F0E8"]'):  # autocorrect makes it of ==>
+        arrow.getparent().add_t("==>")
+    parts = []
+    for paragraph in body.xpath(".//w:p"):
+        goes_on = paragraph.xpath("parent::w:tc[following-sibling::w:tc][not(../w:tc[w:p[2] or .//w:br])]")
+        parts += [paragraph.text, "\t" if goes_on else "\n"]
+    return "".join(parts)
 
 
 def _notebook_texts(text: str) -> Iterator[str]:

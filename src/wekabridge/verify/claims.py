@@ -134,7 +134,7 @@ def _garbled(chosen: list[Reading], spellings: Spellings) -> list[str]:
     if example is None:
         return []
     meant = excerpt(spellings.garbled[example])
-    return [f"Some names were garbled, as by another encoding: {excerpt(example)} is taken for {meant}."]
+    return [f"Some names were respelled, as by another encoding or program: {excerpt(example)} is taken for {meant}."]
 
 
 def _readings(rule: PastedRule, spellings: Spellings) -> list[Reading]:

@@ -83,6 +83,7 @@ def check_paste(
         findings = shape
     else:
         findings = [*shape, *checked.findings, *duplicate_findings(checked)]
+        findings += _metric_findings(paste, expectation)
         findings += _itemset_findings(paste, spellings, expectation, checked)
         if isinstance(replay := expectation.replay, Replay):
             has_exact_ties = expectation.exact_header and replay.miner.has_fixed_ties and not claim.notes
@@ -96,6 +97,8 @@ def check_paste(
             table = expectation.data if expectation.is_whole and expectation.elsewhere is None else None
             findings += [*_ranking_findings(paste, checked), *without_options(paste, ledger, checked.rules, table)]
         ledger.excuse_the_rest(str(replay) if isinstance(replay, str) else "the rules do not fit the data")
+    if not (findings or paste.rules or paste.says_none or paste.figures.keys() - {ROWS, ATTRIBUTES}):
+        ledger.withdraw("the run has no rule of Apriori or FPGrowth, and the size of the data says nothing of the work")
     report = weka_report(claim, checked, expectation, findings)
     numbers = checked.numbers.tolist()
     is_excerpt = paste.is_cut or (
@@ -106,6 +109,11 @@ def check_paste(
         has_other_columns, bool(shape), int(np.count_nonzero(~checked.agrees)), not expectation.is_whole, len(findings)
     )
     return replace(report, complete=complete, missing=missing, is_excerpt=is_excerpt, place=f"line {paste.line}"), fit
+
+
+def _metric_findings(paste: Paste, expectation: Expectation) -> Iterator[Finding]:
+    if isinstance(options := expectation.options, Options) and paste.metric not in (None, options.metric):
+        yield Finding(None, "options", paste.metric, options.metric, f"the options rank by {options.metric}")
 
 
 def _only_a_figure_differs(paste: Paste, shape: list[Finding], checked: Recount) -> bool:

@@ -16,10 +16,13 @@ _PRESENT = ("t", "1", "y", "yes", "true", "TRUE", "True", "T", "Y", "Yes", "YES"
 def garblings(text: str) -> set[str]:
     """What Weka on Windows makes of it: UTF-8 read as its code page, or the reverse, and printed in either.
 
-    And what a web page makes of it, which takes < for the start of a tag.
+    And what a web page makes of it, which takes < for the start of a tag; a word processor, of quotes; and the CSV
+    loader of Weka 3.6, of a number among words.
     """
     if text.isascii():
-        return {text.replace("<", "")} - {text}
+        as_float = re.sub(r"(?<==)-?\d{1,7}(?:\.\d+)?$", lambda found: str(float(found[0])), text)
+        curly = re.sub(r"(?<![^ =(])'", "‘", text).replace("'", "’")
+        return {text.replace("<", ""), curly, text.replace("'", "’"), as_float} - {text}
     misread = text.encode(errors="replace").decode("cp1252", "replace")
     as_utf8 = text.encode("cp1252", "replace").decode(errors="replace")
     spellings = {misread, text.encode(errors="replace").decode("latin-1"), as_utf8}
@@ -49,6 +52,8 @@ class Spellings:
         others = [(name, vocabulary.find(name)) for name in vocabulary.attributes]
         if vocabulary.origins:
             others += [(f"{name}={label}", item) for name, item in spellings if "=" not in name for label in _PRESENT]
+        # pandas.get_dummies joins a column and its label with an underscore.
+        others += [(f"{name}_{label}", item) for item, (name, label) in enumerate(vocabulary.origins or ()) if label]
         taken = set(vocabulary.texts)
         return cls(vocabulary, spellings + [(name, item) for name, item in others if item >= 0 and name not in taken])
 

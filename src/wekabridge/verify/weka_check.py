@@ -186,11 +186,12 @@ def with_filter_remarks(report: CheckReport, original: Dataset, filter_spec: str
     )
     if "MultiFilter" not in filter_spec or filter_spec.count("-F") > 1:  # the user chose it
         return replace(report, notes=notes + [f"In {len(changed)} of the rules, {cause}."] * bool(len(changed)))
-    cause += "; it is what a FilteredAssociator uses unless given -F"
+    cause += "; the Explorer gives a FilteredAssociator that filter unless you choose another"
     findings = rule_findings(
         rules,
         report.numbers,
         changed,
         lambda row: ("count", int(rules.counts[row]), int(real.counts[row]), cause),
     )
-    return replace(report, notes=notes, findings=report.findings + findings)
+    equal, different = max(report.equal - len(changed), 0), report.different + len(changed)
+    return replace(report, notes=notes, findings=report.findings + findings, equal=equal, different=different)

@@ -56,6 +56,11 @@ class Apriori(Miner):
         if options.class_rules and options.class_index < 1 and options.class_index != -1:
             yield f"-c counts columns from 1, or is -1 or last; found {options.class_index}."
 
+    @classmethod
+    def in_older_versions(cls, options: Options) -> Iterator[Options]:
+        if options.upper < 1 or options.drop_missing_columns:
+            yield replace(options, starts_below_upper=True)
+
     def presence_options(self) -> Options:
         """Without -Z, every omitted cell of a sparse table of baskets would be an item."""
         options = self.options
@@ -102,7 +107,11 @@ class Apriori(Miner):
     def _cycles(self) -> Iterator[Cycle]:
         options, n = self.options, self.n
         lowest, step = 1 / n if options.lower * n < 1 else options.lower, options.step
-        support = lowest if options.class_rules and options.rule_count == JAVA_MAX_INT else max(1 - step, lowest)
+        highest = 1.0
+        if options.starts_below_upper:
+            highest = self.source.frequencies.max(initial=0) / n if options.drop_missing_columns else options.upper
+        is_one_cycle = options.class_rules and options.rule_count == JAVA_MAX_INT
+        support = lowest if is_one_cycle else max(highest - step, lowest)
         while True:
             following = support - step if support == lowest or support - step > lowest else lowest
             yield Cycle(support, self._count_for(support), following)

@@ -51,6 +51,11 @@ class Filter:
         return f"{name}{self.run_together} {joined_words(self.words)}".rstrip()
 
     @property
+    def samples_by_version(self) -> bool:
+        """Weka 3.6 draws other rows from the same seed."""
+        return self.class_name.endswith((".Resample", ".SpreadSubsample"))
+
+    @property
     def names_positions(self) -> bool:
         return re.search(r"-[RC] ?\\*\"?(?:\d|last|first(?!-last))", str(self)) is not None
 

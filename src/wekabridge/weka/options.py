@@ -41,6 +41,7 @@ class Options:
     rules_with: str = ""
     transactions_with: str = ""
     use_or: bool = False
+    starts_below_upper: bool = False  # as Apriori's loop does in Weka 3.6
     filter: str | None = None
     filter_class: int = -1  # the column that a FilteredAssociator takes for the class: from 1, 0 for last, or none
 

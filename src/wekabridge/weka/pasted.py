@@ -11,7 +11,6 @@ from wekabridge.weka.apriori import Apriori
 from wekabridge.weka.fpgrowth import FPGrowth
 from wekabridge.weka.options import METRICS
 from wekabridge.weka.pasted_rules import (
-    METRICS_OF_A_RULE,
     PastedItemset,
     PastedRule,
     find_delimited_rules,
@@ -19,6 +18,7 @@ from wekabridge.weka.pasted_rules import (
     find_rules,
     has_metrics,
 )
+from wekabridge.weka.pasted_text import cleaned
 
 ROWS, ATTRIBUTES = "number of rows", "number of attributes"
 _NUMBER = r"(-?\d{1,15}(?:[.,]\d+)?)"
@@ -36,10 +36,15 @@ _FIGURES = {
     "minimum count": r"Minimum support: \S+ \((\d{1,15}) instances\)",
     "minimum metric": rf"Minimum metric <\w+>: {_NUMBER}",
     "significance level": rf"^\s*Significance level: {_NUMBER}",
-    "cycles": r"Number of cycles performed: (\d{1,15})",
+    "cycles": r"Number of cycles performed:\s+(\d{1,15})",
     "rules found": r"FPGrowth found (\d{1,15}) rules",
     "rules shown": r"\(displaying top (\d{1,15})\)",
 }
+_LEVEL = r"Size of set of large itemsets (L\(\d{1,4}\)): (\d{1,15})"
+_NAMES_A_FIGURE = re.compile(
+    r"(?i)\b(?:support|supp|confidence|lift|leverage|conviction|cycles|instances|attributes|metric|significance)\b"
+    r"|\bL\(\d|\bfound\W+\d|\bdisplaying\b"
+)
 _ELLIPSIS = re.compile(r"^\W*?(?:\.\s?\.\s?\.|…|⋮)|(?:\.\.\.|…)\W*$|^\s*[(\[]?(?i:etc\b|truncated|snip\b)")
 _WEKAS_OWN_LINE = re.compile(r"\s*(?:@|Relation:|Scheme:|FilteredAssociator using)")
 
@@ -53,7 +58,7 @@ class Paste:
     itemsets: list[PastedItemset] = field(default_factory=list)
     figures: dict[str, float] = field(default_factory=dict)  # the numbers above the rules, by what they are
     unreadable: list[tuple[int, str]] = field(default_factory=list)  # line number and line
-    in_words: list[tuple[int, str]] = field(default_factory=list)  # lines that retell a rule with some numbers
+    in_words: list[tuple[int, str]] = field(default_factory=list)  # text with numbers that Weka did not print so
     scheme: str | None = None  # the class and its options
     relation: str | None = None
     attribute_names: list[str] | None = None
@@ -72,24 +77,22 @@ class Paste:
         return FPGrowth.NAME if is_bracketed or "rules found" in self.figures else Apriori.NAME
 
     @property
+    def is_of_a_later_version(self) -> bool:
+        """Whether it shows that Weka 3.6 did not print it."""
+        marks_confidence = any(rule.ranked_by == "confidence" and not rule.is_bracketed for rule in self.rules[:1])
+        return "-precision" in (self.relation or "") or marks_confidence
+
+    @property
     def ranked_by(self) -> set[str]:
         return set(filter(None, [self.metric, *(rule.ranked_by for rule in self.rules)]))
 
 
 def parse_runs(text: str) -> list[Paste]:
-    lines = _cleaned(text).split("\n")
+    lines = cleaned(text).split("\n")
     cuts = [0, *_starts(lines), len(lines)]
     runs = [run for start, stop in pairwise(cuts) for run in _runs_in(lines[start:stop], start + 1)]
     runs = [run for run in runs if run.rules or run.figures or run.says_none or run.unreadable or run.in_words]
     return [replace(run, is_interim=_is_interim(run, following)) for run, following in pairwise(runs)] + runs[-1:]
-
-
-def _cleaned(text: str) -> str:
-    text = re.sub(r"\r\n?", "\n", text).replace("\N{MINUS SIGN}", "-")
-    text = re.sub("\ufeff|ï»¿|\u200b|\u00ad(?=\n)", "", text)  # Weka keeps a byte order mark in a first column's name
-    text = re.sub(r"(?m)^[ \t]*(?:(?:> ?)+|#+|[*•+-](?= +\d+\. )|\|)(?=\s|\d+\.)|[ \t]\|[ \t]*$", "", text)
-    # A page of HTML runs the lines together.
-    return re.sub(rf"({METRICS_OF_A_RULE.pattern})[ \t]+(?=\d+\. )", "\\1\n", text)
 
 
 def _starts(lines: Sequence[str]) -> Iterator[int]:
@@ -118,7 +121,7 @@ def _runs_in(lines: Sequence[str], first: int) -> Iterator[Paste]:
         return  # a classifier's or a clusterer's
     heading = next((at for at, line in enumerate(lines) if line.lstrip().startswith("Number,Premise,")), None)
     rules = list(find_rules(lines) if heading is None else find_delimited_rules(lines, heading))
-    own, *quotes = _groups(rules, lines)
+    own, *quotes = _groups(rules, lines, _rule_count(scheme))
     above = "\n".join(lines[: own[0].lines.start]) if own else text
     itemsets, taken = find_itemsets(above.split("\n"))
     read = {*taken, *(at for rule in rules for at in rule.lines)}
@@ -134,7 +137,7 @@ def _runs_in(lines: Sequence[str], first: int) -> Iterator[Paste]:
         first + next((at for at, line in enumerate(lines) if _PARTS.match(line) or "==>" in line), 0),
         own, itemsets, figures_in(above),
         unreadable=[(number, line) for number, line in left if has_metrics(line) and _looks_printed(line)],
-        in_words=[(number, line) for number, line in left if _retells_a_rule(line)],
+        in_words=[*_other_numbers(left, lines, first, above.count("\n") + 1), *_remarks(rules, first)],
         scheme=scheme if scheme and scheme.startswith("weka.") else None,
         relation=_wrapped_value("Relation:", above, ""),
         attribute_names=_attribute_names(above),
@@ -149,18 +152,53 @@ def _runs_in(lines: Sequence[str], first: int) -> Iterator[Paste]:
     yield from (Paste(first + group[0].lines.start, group, is_cut=True) for group in quotes)
 
 
-def _groups(rules: list[PastedRule], lines: Sequence[str]) -> list[list[PastedRule]]:
-    """A list goes on over a page's footer while its numbers rise. Otherwise prose, or another rule 1, ends it."""
+def _rule_count(scheme: str | None) -> int | None:
+    """How many rules the list has at most."""
+    found = re.search(r" -N (\d{1,9})\b", scheme or "")
+    return int(found[1]) if found and not re.search(r"FPGrowth.* -S\b", scheme or "") else None
+
+
+def _groups(rules: list[PastedRule], lines: Sequence[str], most: int | None) -> list[list[PastedRule]]:
+    """A list goes on over prose with its next number. Otherwise prose, or another rule 1, ends it."""
     groups: list[list[PastedRule]] = [rules[:1]]
     for before, rule in pairwise(rules):
-        between = lines[before.lines.stop : rule.lines.start]
+        between = [line for line in lines[before.lines.stop : rule.lines.start] if not _is_only_a_cut(line)]
         has_prose = any(re.search(r"\w", line) and not has_metrics(line) for line in between)
-        goes_on = before.number is not None and rule.number is not None and rule.number > before.number
+        is_next = before.number not in (None, most) and rule.number == (before.number or 0) + 1
         is_another = has_prose or (rule.number == 1 and before.number != 1) or (before.number and not rule.number)
-        if is_another and not goes_on:
+        if is_another and not (is_next and rule.ranked_by == before.ranked_by):
             groups.append([])
         groups[-1].append(rule)
     return groups
+
+
+def _is_only_a_cut(line: str) -> bool:
+    return len(line.strip()) < 40 and _ELLIPSIS.search(line) is not None
+
+
+def _other_numbers(
+    left: list[tuple[int, str]], lines: Sequence[str], first: int, heading: int
+) -> Iterator[tuple[int, str]]:
+    """Of the lines that no rule took, those that retell a rule or name a figure, less what was read."""
+    scheme = next((first + at for at, line in enumerate(lines) if line.lstrip().startswith("Scheme:")), first)
+    model = next((first + at for at, line in enumerate(lines) if "=== Associator model" in line), 0)
+    unread = dict(_FIGURES)
+    for number, line in left:
+        read: list[re.Match[str] | None] = []
+        if number < first + heading:  # figures are read only above the rules, and each only once
+            read = [re.search(pattern, line) for pattern in (_LEVEL, r"Large Itemsets L\(\d+\)")]
+            for name in [name for name, pattern in unread.items() if re.search(pattern, line)]:
+                read.append(re.search(unread.pop(name), line))
+        rest = line[max((found.end() for found in read if found), default=0) :]
+        # Options and the names of attributes are no claims.
+        is_name = scheme < number < model and not re.match(r"\W*(?:Instances|Attributes)\b", line)
+        names_a_figure = _NAMES_A_FIGURE.search(line) and not is_name and not has_metrics(line)
+        if _retells_a_rule(line) or (names_a_figure and re.search(r"\d", rest)):
+            yield number, rest
+
+
+def _remarks(rules: list[PastedRule], first: int) -> Iterator[tuple[int, str]]:
+    return ((first + rule.lines.stop - 1, rule.remark) for rule in rules if re.search(r"\d", rule.remark))
 
 
 def _is_cut(rules: list[PastedRule], lines: Sequence[str]) -> bool:
@@ -205,7 +243,7 @@ def _attribute_names(text: str) -> list[str] | None:
 def figures_in(text: str) -> dict[str, float]:
     found = ((name, re.search(pattern, text, re.MULTILINE)) for name, pattern in _FIGURES.items())
     figures = {name: float(each[1].replace(",", ".")) for name, each in found if each}
-    levels = re.findall(r"Size of set of large itemsets (L\(\d{1,4}\)): (\d{1,15})", text)
+    levels = re.findall(_LEVEL, text)
     for level, size in levels:  # a level that is there twice keeps both its numbers
         name = f"size of {level}"
         figures[f"{name} again" if name in figures else name] = float(size)

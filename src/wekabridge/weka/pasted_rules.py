@@ -36,6 +36,7 @@ class PastedRule(NamedTuple):
     metrics: dict[str, float]
     ranked_by: str | None = None
     text: str = ""  # with its spaces as they are
+    remark: str = ""  # what else its lines hold: words after it, or a metric that is given twice
 
     @property
     def is_bracketed(self) -> bool:
@@ -83,8 +84,9 @@ def _rule_from(lines: Sequence[str], start: int, arrow: int, stop: int) -> Paste
     letters, end = len("".join((body + found).split())), start
     while letters > 0:
         letters, end = letters - len("".join(lines[end].split())), end + 1
-    is_cut_short = letters < 0 and _METRIC_START.search(lines[end - 1].replace(" ", "")[letters:])
-    return _parsed(body, found, range(start, end)) if found and not is_cut_short else None
+    after = "".join(lines[end - 1].split())[letters:] if letters < 0 else ""
+    rule = _parsed(body, found, range(start, end)) if found and not _METRIC_START.search(after) else None
+    return rule and rule._replace(remark=rule.remark + after)
 
 
 def _parsed(body: str, metrics: str, lines: range) -> PastedRule | None:
@@ -93,14 +95,15 @@ def _parsed(body: str, metrics: str, lines: range) -> PastedRule | None:
     body = body[number.end() :] if number else body
     is_bracketed = re.search(r"\]: \d+ ==> \[.*\]: \d+$", body) is not None
     splits = _splits(body, _FPGROWTH_RULE if is_bracketed else _APRIORI_RULE)
-    values, ranked_by = {}, None
+    values, ranked_by, remark = dict[str, float](), None, ""
     for marker, short, value, excess in re.findall(_METRIC, metrics):
+        remark += f"{values[_LONG_NAMES[short]]} " if _LONG_NAMES[short] in values else ""
         values[_LONG_NAMES[short]] = float(value.replace(",", "."))
         values |= {"excess": float(excess)} if excess else {}
         ranked_by = _LONG_NAMES[short] if marker or short == "acc" else ranked_by
     ordinal = number and int(number[1] or number[2])
     return (
-        PastedRule(lines, ordinal, splits, (", ",) if is_bracketed else (" ",), values, ranked_by, text)
+        PastedRule(lines, ordinal, splits, (", ",) if is_bracketed else (" ",), values, ranked_by, text, remark)
         if splits
         else None
     )

@@ -85,6 +85,11 @@ class Miner(ABC):
     def problems(cls, options: Options) -> Iterator[str]:
         """Options with which it would loop for ever or give nonsense."""
 
+    @classmethod
+    def in_older_versions(cls, options: Options) -> Iterator[Options]:
+        """What else these options have meant."""
+        return iter(())
+
     def presence_options(self) -> Options:
         """Its options, changed if need be so that an absent item of a basket is no item."""
         return self.options

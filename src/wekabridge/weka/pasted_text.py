@@ -1,0 +1,31 @@
+"""Undoing what terminals, editors and web pages do to Weka's text. Line numbers are kept where they can be."""
+
+from __future__ import annotations
+
+import re
+
+from wekabridge.weka.pasted_rules import METRICS_OF_A_RULE
+
+_WORD_ARROW = "\uf0e8"  # what Word's autocorrect makes of ==>
+_UNBREAKABLE = re.compile(r"\d+|==>|\S*\]:|<?(?:conf|lift|lev|conv|acc):\(-?\d+(?:[.,]\d+)?\)>?")
+
+
+def cleaned(text: str) -> str:
+    text = re.sub(r"\r\n?", "\n", text).replace("\N{MINUS SIGN}", "-").replace(_WORD_ARROW, "==>")
+    text = re.sub("\ufeff|ï»¿|\u200b|\u00ad(?=\n)", "", text)  # Weka keeps a byte order mark in a first column's name
+    text = re.sub(r"=[‘’']([(\[][^\s‘’']+[)\]]|All)[‘’']", r"='\1'", text)
+    text = re.sub(r"(?m)^[ \t]*(?:(?:> ?)+|#+|[*•+-](?= +\d+\. )|\|)(?=\s|\d+\.)|[ \t]\|[ \t]*$", "", text)
+    # A page of HTML runs the lines together.
+    return re.sub(rf"({METRICS_OF_A_RULE.pattern})[ \t]+(?=\d+\. )", "\\1\n", _with_whole_numbers(text))
+
+
+def _with_whole_numbers(text: str) -> str:
+    """A terminal wraps at its width even within a count or an arrow. The rest of that goes back to its line."""
+    lines = text.split("\n")
+    widths = list(map(len, lines))
+    width = max((len(line) for line in lines if "==>" in line), default=0)
+    for at in range(len(lines) - 1 if widths.count(width) > 1 else 0):
+        start, rest = lines[at].rpartition(" ")[2], lines[at + 1].partition(" ")[0]
+        if widths[at] == width >= widths[at + 1] and start and rest and _UNBREAKABLE.fullmatch(start + rest):
+            lines[at], lines[at + 1] = lines[at] + rest, lines[at + 1].removeprefix(rest)
+    return "\n".join(lines)
