@@ -92,6 +92,9 @@ def check_paste(
             )
             ledger.compare(RULE_COUNT, not len(replay.rules))
             figures = list(against_replay(paste.figures, ledger, replay))
+            shows_its_version = paste.rules and paste.has_only_confidences and not options.class_rules
+            if options.starts_below_upper and not figures and not shows_its_version and ledger.has("cycles"):
+                ledger.enter("cycles", 0, "it is right for Weka 3.6 only, and the text does not show its version")
             findings += gaps + (figures if complete is not None or paste.is_cut or not checked.is_of_other_data else [])
         elif not checked.is_of_other_data:
             table = expectation.data if expectation.is_whole and expectation.elsewhere is None else None
@@ -214,8 +217,12 @@ def _class_items(paste: Paste, expectation: Expectation, rules: Rules) -> list[i
 def _ranking_findings(paste: Paste, checked: Recount) -> Iterator[Finding]:
     """What the text's own order and threshold give away."""
     rules, numbers, metrics = checked.rules, checked.numbers, paste.ranked_by
-    has_old_style = all(rule.metrics.keys() == {"confidence"} for rule in paste.rules)
-    if len(metrics) > 1 or not (metrics or has_old_style) or "acc" in metrics or checked.names_unknown_items:
+    if (
+        len(metrics) > 1
+        or not (metrics or paste.has_only_confidences)
+        or "acc" in metrics
+        or checked.names_unknown_items
+    ):
         return
     metric = next(iter(metrics), "confidence")
     values = np.round(weka_metric(metric, *count_table(rules)), 12)

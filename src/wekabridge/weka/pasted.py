@@ -80,7 +80,12 @@ class Paste:
     def is_of_a_later_version(self) -> bool:
         """Whether it shows that Weka 3.6 did not print it."""
         marks_confidence = any(rule.ranked_by == "confidence" and not rule.is_bracketed for rule in self.rules[:1])
-        return "-precision" in (self.relation or "") or marks_confidence
+        return "-precision" in f"{self.relation}{self.filter}" or marks_confidence
+
+    @property
+    def has_only_confidences(self) -> bool:
+        """As Weka 3.6 prints the rules that it ranks by confidence."""
+        return all(rule.metrics.keys() == {"confidence"} for rule in self.rules)
 
     @property
     def ranked_by(self) -> set[str]:

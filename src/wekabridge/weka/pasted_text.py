@@ -7,7 +7,7 @@ import re
 from wekabridge.weka.pasted_rules import METRICS_OF_A_RULE
 
 _WORD_ARROW = "\uf0e8"  # what Word's autocorrect makes of ==>
-_UNBREAKABLE = re.compile(r"\d+|==>|\S*\]:|<?(?:conf|lift|lev|conv|acc):\(-?\d+(?:[.,]\d+)?\)>?")
+_UNBREAKABLE = re.compile(r"\d+|==>|<?(?:conf|lift|lev|conv|acc):\(-?\d+(?:[.,]\d+)?\)>?")
 
 
 def cleaned(text: str) -> str:
@@ -26,6 +26,7 @@ def _with_whole_numbers(text: str) -> str:
     width = max((len(line) for line in lines if "==>" in line), default=0)
     for at in range(len(lines) - 1 if widths.count(width) > 1 else 0):
         start, rest = lines[at].rpartition(" ")[2], lines[at + 1].partition(" ")[0]
-        if widths[at] == width >= widths[at + 1] and start and rest and _UNBREAKABLE.fullmatch(start + rest):
+        is_broken = rest == ":" or (start and rest and _UNBREAKABLE.fullmatch(start + rest))
+        if widths[at] == width >= widths[at + 1] and is_broken:
             lines[at], lines[at + 1] = lines[at] + rest, lines[at + 1].removeprefix(rest)
     return "\n".join(lines)
