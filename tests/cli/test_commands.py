@@ -86,6 +86,11 @@ def test_rules_need_no_threshold_and_say_what_they_took(cli, words, said):
     assert (status, "=>" in out, said in error) == (0, True, True)
 
 
+def test_the_best_significant_rules_are_recounted_and_not_the_best_flukes(cli):
+    words = "rules arff/shop.csv --top 3 --sort lift --significant --recount arff/shop.arff --format json"
+    assert len(json.loads(cli(*words.split())[1])) == 3
+
+
 def test_recommending_needs_no_threshold(cli):
     suggested = json.loads(cli(*["rules", "arff/shop.csv", "--recommend", "pasta", "--format", "json"])[1])
     assert suggested[0]["item"] == "tomato sauce"

@@ -142,6 +142,14 @@ def test_findings_are_saved_with_their_measures_and_words(suffix, tmp_path):
     assert found["rule"][0] in found.to_markdown()
 
 
+def test_findings_show_whether_they_hold_on_other_baskets():
+    found = wb.discover([["a", "b"]] * 20 + [["c"]] * 20)
+    again = found.recount([["a", "b"], ["a"], ["b"], ["c"]])
+    assert (again["original_lift"][0], again["lift"][0], again["rule"][0][:12]) == (2, 1, "of 2 baskets")
+    assert (len(found.filter(min_lift=2)), len(again.filter(min_lift=2))) == (1, 0)
+    assert found.recount([["a"], ["b"], ["c"]])["p_value"][0] == 1
+
+
 @pytest.mark.parametrize("baskets", [[[]], [["a"]], [["a", "b"]], [["a", "b"]] * 50])
 def test_data_with_nothing_to_find(baskets):
     for direction in ("positive", "negative"):

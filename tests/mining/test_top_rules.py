@@ -147,7 +147,7 @@ def test_vast_ties_and_vast_numbers_of_splits_end_quickly():
     assert not wb.mine_rules([list(range(18))] * 3, min_count=2, min_lift=2)
     with pytest.raises(wb.LimitError, match="more work"):
         wb.mine_rules([list(range(18))] * 3, min_count=2, max_lift=0.5, limit=300_000)
-    with pytest.raises(wb.LimitError, match="as far as `max_size="):
+    with pytest.raises(wb.LimitError, match="Try `max_size="):
         wb.mine_rules([list(range(60))] * 3, top=5, max_lift=0.5, limit=1)
 
 

@@ -5,24 +5,20 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import Unpack, get_args
 
-import numpy as np
-
 from wekabridge.api.coercion import recorded, to_transactions
-from wekabridge.arrays.ragged import Ragged
-from wekabridge.display.words import plural, printable
+from wekabridge.display.words import plural
 from wekabridge.errors import InputError, require_choice, require_whole
 from wekabridge.mining.discovery import Question, best_itemsets
 from wekabridge.mining.itemsets import InMemory
 from wekabridge.mining.requests import DEFAULT_LIMIT
+from wekabridge.model.findings import finding_columns
 from wekabridge.model.inputs import Data
-from wekabridge.model.itemsets import RULE, Itemsets
-from wekabridge.model.results import LOGARITHM
+from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.significant import require_level
 from wekabridge.reading.options import ReadOptions, takes_read_options
-from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import using_threads
 from wekabridge.statistics.significance import Direction
-from wekabridge.statistics.splits import Strength, every_split, one_item_splits
+from wekabridge.statistics.splits import Strength
 
 
 @takes_read_options
@@ -82,43 +78,10 @@ def discover(
             vocabulary=source.vocabulary,
             kind="discovered",
             source=source.baskets,
-            annotations=_measures(source, sets, counts, direction) | {RULE: _rules(source, sets, counts, direction)},
+            annotations=finding_columns(source.counter, source.vocabulary, sets, direction),
             notes=_notes(source, len(sets), question),
         )
     return recorded(found, source.provenance.mined(asdict(question) | {"limit": None}))
-
-
-def _measures(source: InMemory, sets: Ragged, counts: Array, direction: Direction) -> dict[str, Array]:
-    splits = every_split(sets, counts, source.count, source.n, direction)[0]
-    log_p = splits.log_p_values()
-    values = {name: splits.values(name) for name in get_args(Strength)}
-    return values | {"p_value": 10**log_p, f"{LOGARITHM}p_value": log_p}
-
-
-def _rules(source: InMemory, sets: Ragged, counts: Array, direction: Direction) -> Array:
-    """For each finding, the rule whose one item on the right is moved furthest from its share of all baskets."""
-    splits = one_item_splits(sets, counts, source.count, source.frequencies, source.n, direction)
-    confidences, shares = splits.ab / splits.a, splits.b / source.n
-    sentences = np.empty(len(sets), object)
-    for row in range(len(sets)):
-        start, stop = sets.indptr[row : row + 2]
-        best = start + int(np.abs(confidences[start:stop] - shares[start:stop]).argmax())
-        *others, last = (printable(source.vocabulary.names[item]) for item in sets[row] if item != sets.indices[best])
-        antecedent = f"{', '.join(others)} and {last}" if others else last
-        consequent = printable(source.vocabulary.names[sets.indices[best]])
-        have = {0: "none has", 1: "1 has"}.get(counts[row], f"{counts[row]:,} have")
-        sentences[row] = (
-            f"of {plural(splits.a[best], 'basket')} with {antecedent}, {have} {consequent}: "
-            f"{_percent(confidences[best])}, against {_percent(shares[best])} of all"
-        )
-    return sentences
-
-
-def _percent(share: float) -> str:
-    """Whole, but never rounded to none or all."""
-    nearest_end = min(share, 1 - share)
-    digits = 0 if nearest_end == 0 or nearest_end >= 0.01 else -int(np.floor(np.log10(100 * nearest_end)))
-    return f"{share:.{digits}%}"
 
 
 def _notes(source: InMemory, found: int, question: Question) -> tuple[str, ...]:

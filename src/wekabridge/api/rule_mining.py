@@ -84,7 +84,7 @@ def mine_rules(
     ----------
     data : baskets in any form, or Itemsets, saved or not, each of which is then split into rules.
     min_support, min_count : the threshold, as a share or a number of baskets. Both are exact.
-    min_confidence : 0.8 by default, or 0 when another measure of interest has a threshold or ranks the rules.
+    min_confidence : 0.8 by default, or 0 when another measure of interest has a threshold, or with `by`.
     min_size, max_size : the items on both sides together.
     min_antecedent_size, max_antecedent_size, min_consequent_size, max_consequent_size : those on one side.
     in_antecedent, in_consequent : items that the side must all hold.
@@ -115,9 +115,11 @@ def mine_rules(
     rest: dict[str, Any] = dict(options)
     thresholds = {name: rest.pop(name) for name in options if name.startswith(("min_", "max_"))}
     reading = checked(rest)
+    ranking, sieve = _ranking(top, by), _sieve(non_redundant, min_improvement, significant)
     if min_confidence is None:
         of_interest = any(value is not None and name != "max_support" for name, value in thresholds.items())
-        min_confidence = 0 if of_interest or by not in (None, "support", "count") else DEFAULT_CONFIDENCE
+        is_negative = sieve.significance is not None and sieve.significance.direction == "negative"
+        min_confidence = 0 if of_interest or by or is_negative else DEFAULT_CONFIDENCE
     bounds = Bounds(thresholds | {"min_confidence": min_confidence or None})
     shape = Shape(
         bounds.keep,
@@ -132,7 +134,6 @@ def mine_rules(
     }  # fmt: skip
     items = {name: [] if own is None else as_items(own) for name, own in items.items()}
     request = Request(1, "frequent", min_size, max_size, limit)
-    ranking, sieve = _ranking(top, by), _sieve(non_redundant, min_improvement, significant)
     asked = {
         "min_support": min_support, "min_count": min_count, "min_confidence": min_confidence, **thresholds, "top": top,
         "by": by, "non_redundant": non_redundant or None, "min_improvement": min_improvement,

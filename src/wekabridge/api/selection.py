@@ -69,7 +69,9 @@ def _with_defaults(limits: Mapping[str, Any], selection: Selection) -> tuple[dic
     if not bounded - {"support"} and selection.recommend:
         chosen = {name: own for name, own in RECOMMENDING.items() if name not in limits}
     elif not bounded - {"support"} and is_open:
-        chosen = dict(DEFAULT_THRESHOLDS if selection.direction == "positive" else {"min_confidence": 0})
+        chosen = dict(
+            DEFAULT_THRESHOLDS if selection.direction == "positive" else {"max_size": limits.get("max_size", 2)}
+        )
     if not is_open:
         return {**limits, **chosen}, ()
     thresholds = " and ".join(f"`{name}={own}`" for name, own in chosen.items())
@@ -116,7 +118,9 @@ def selected_rules(
     if selection.recount is None:
         mined = rules = mine_rules(data, significant=significance, **limits)
     else:
-        mined = mine_rules(data, **limits)
+        # A cut that the search makes must not fill its places with flukes, which the other data would then reject.
+        first_test = replace(significance, correction="search") if significance and "top" in limits else None
+        mined = mine_rules(data, significant=first_test, **limits)
         on_read(selection.recount, other := read_like(selection.recount, mined))
         rules = significance.apply(mined.recount(other)) if significance else mined.recount(other)
     is_ranked = "by" in limits and ranks_in_search and selection.recount is None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -26,6 +27,13 @@ def shown_width(text: str) -> int:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """Whole, but never rounded to none or all."""
+    nearest_end = min(share, 1 - share)
+    digits = 0 if nearest_end == 0 or nearest_end >= 0.01 else -math.floor(math.log10(100 * nearest_end))
+    return f"{share:.{digits}%}"
 
 
 def basket_text(items: Sequence[object], most: int = 6) -> str:

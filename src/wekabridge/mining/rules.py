@@ -87,7 +87,7 @@ def rules_from(itemsets: Itemsets, request: Request, shape: Shape, count: Callab
         if count is None:
             raise InputError(
                 "these itemsets lack the counts of some of their subsets. "
-                "Give the baskets too: mine_rules(data, itemsets=itemsets)."
+                "Give the baskets too: mine_rules(data, itemsets=itemsets). Or mine the data itself."
             )
         effort.spend_on_counting(len(missing), int(counts.max()))
         splitter.counts[missing] = count(splitter.index.sets(missing))

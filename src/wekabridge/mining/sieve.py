@@ -8,7 +8,7 @@ import numpy as np
 
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.arrays.subsets import all_subsets, subset_total
-from wekabridge.mining.effort import Effort
+from wekabridge.mining.effort import STEPS_A_RULE, Effort
 from wekabridge.mining.requests import Request, Source
 from wekabridge.mining.rules import RuleMiner
 from wekabridge.model.results import followed_by
@@ -43,6 +43,7 @@ class Sieve:
             return miner.source.count(sets)
 
         if self.significance:
+            effort.spend(STEPS_A_RULE * int(rules.measure("size").sum()))
             rules = replace(self.significance.apply(rules, count), annotations={})
         if self.min_improvement is None or not len(rules):
             return rules

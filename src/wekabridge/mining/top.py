@@ -19,7 +19,7 @@ from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import progress
 
 FIRST_COUNT_RATIO, LEAST_COUNT_RATIO = 0.8, 0.25
-RANKS_GROWTH = 4
+RANKS_GROWTH, ADVICE_MARGIN = 4, 12
 
 
 class Contest(ABC):
@@ -31,6 +31,9 @@ class Contest(ABC):
     @abstractmethod
     def least_count(self, size: int, rank: int) -> int:
         """That with which a result can still enter, if it has `size` items and one from `rank` on, or more items."""
+
+    @abstractmethod
+    def leading_counts(self) -> Array: ...
 
     @abstractmethod
     def enter(self, request: Request) -> bool:
@@ -58,6 +61,16 @@ class _Searches:
         self.needed = self.contest.least_count(self.size, self.rank)
         return self.is_exhausted or self.needed >= self.count or self.size > (self.request.max_size or self.size)
 
+    def advice(self) -> str:
+        reached = [f"`max_size={self.size - 1}`"] * (self.size > self.request.min_size)
+        # Without rarer results the bar could be lower, and the search dearer.
+        if (
+            self.contest.leading_counts().min(initial=self.count) >= self.count
+            and self.count <= self.contest.highest_count
+        ):
+            reached.append(f"`min_count={self.count}`")
+        return f" Try {' or '.join(reached)}." * bool(reached)
+
     def lower_the_count(self) -> None:
         if self.needed > self.request.min_count and not self.has_leapt:  # there is a bar, so the end is in sight
             self.count_ratio, self.has_leapt = LEAST_COUNT_RATIO, True
@@ -81,6 +94,7 @@ class _Searches:
 def run(contest: Contest, request: Request, trials: Trials, *, counts_first: bool) -> None:
     searches = _Searches(contest, replace(request, limit=max(request.limit, DEFAULT_LIMIT)), trials)
     on_counts, on_sizes = (0, trials.first_allowance) if counts_first else (1, 0)
+    advice = ""
     try:
         with progress(None, "searching") as advance:
             while not searches.is_done():
@@ -90,12 +104,12 @@ def run(contest: Contest, request: Request, trials: Trials, *, counts_first: boo
                 else:
                     searches.go_through_the_sizes()
                     on_sizes += trials.last_cost
+                # What took a small part of the allowance is sure to fit when it is asked for alone.
+                if trials.whole.spent * ADVICE_MARGIN < trials.whole.allowed:
+                    advice = searches.advice()
                 advance(1)
     except LimitError as error:
-        reached = [f"`max_size={searches.size - 1}`"] * (searches.size > request.min_size)
-        reached += [f"`min_count={searches.count}`"] * (searches.count <= contest.highest_count)
-        advice = f" It got as far as {' and as '.join(reached)}, so try {'either' if reached[1:] else 'that'}."
-        raise LimitError(f"{error}{advice * bool(reached)}") from None
+        raise LimitError(f"{error}{advice}") from None
 
 
 def rarest_rank(items: Array, rank_of: Array) -> int:

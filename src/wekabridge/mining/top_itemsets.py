@@ -16,6 +16,7 @@ from wekabridge.mining.itemsets import mine
 from wekabridge.mining.requests import Request, Source, fixed_order, ranked_items
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.results import followed_by
+from wekabridge.runtime.kernels import Array
 
 
 def mine_top(source: Source, request: Request, k: int, *, has_threshold: bool) -> Itemsets:
@@ -49,6 +50,9 @@ class _MostFrequent(top.Contest):
         last = self.leaders.sets[self.k - 1]
         loses_a_tie = (size, rank) > (len(last), top.rarest_rank(last, self.rank_of))
         return int(self.leaders.counts[-1]) + loses_a_tie
+
+    def leading_counts(self) -> Array:
+        return self.leaders.counts
 
     def enter(self, request: Request) -> bool:
         found = mine(self.source, request)

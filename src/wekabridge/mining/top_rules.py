@@ -95,6 +95,9 @@ class _BestRules(top.Contest):
             can_enter &= (self.ceilings > self.bar) | ((self.ceilings == self.bar) & wins_a_tie)
         return int(self.counts[can_enter].min(initial=self.highest_count + 1))
 
+    def leading_counts(self) -> Array:
+        return self.leaders.counts
+
     def enter(self, request: Request) -> bool:
         itemsets, shape, by = self.miner.itemsets(request), self.miner.shape, self.ranking.by
         if self.bar > (0 if by in bounds.TWO_SIDED else -np.inf):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
+from wekabridge.arrays.counting import SetCounter
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.arrays.set_index import distinct_rows
 from wekabridge.arrays.texts import texts_from
@@ -15,6 +16,8 @@ from wekabridge.display.tables import Columns
 from wekabridge.display.words import plural
 from wekabridge.errors import require_choice
 from wekabridge.model.categories import Categories
+from wekabridge.model.findings import RULE, finding_columns
+from wekabridge.model.measure_names import ColumnBounds
 from wekabridge.model.results import Result, counted_on, frozensets, require_baskets_known, supports
 from wekabridge.model.settings import given
 from wekabridge.model.thresholds import least_count
@@ -23,7 +26,6 @@ from wekabridge.model.vocabulary import Item, Items, Vocabulary, as_items, set_t
 from wekabridge.runtime.kernels import Array
 
 ITEMSET_KINDS = ("frequent", "closed", "maximal", "resilient", "discovered", "given")
-RULE = "rule"  # the one annotation that is text: a finding in words
 
 
 class Itemset(NamedTuple):
@@ -68,6 +70,7 @@ class Itemsets(Result[Itemset]):
         max_size: int | None = None,
         min_support: float | None = None,
         min_count: int | None = None,
+        **bounds: Unpack[ColumnBounds],
     ) -> Itemsets:
         """The itemsets that hold all of `containing`, none of `without`, and pass the thresholds.
 
@@ -76,6 +79,7 @@ class Itemsets(Result[Itemset]):
         containing, without : an item, or several.
         min_size, max_size : the number of items.
         min_support, min_count : the threshold, as a share or a number of baskets. Both are exact.
+        bounds : `min_` or `max_` and a further column, such as the `lift` of findings or `value`.
 
         Returns
         -------
@@ -89,11 +93,11 @@ class Itemsets(Result[Itemset]):
         """
         require_baskets_known(self, given({"min_support": min_support}))
         kept = self._holding(self.sets, containing=containing, without=without)
-        kept &= self._within_sizes(min_size, max_size)
+        kept &= self._within_sizes(min_size, max_size) & self._within_bounds(bounds)
         kept &= self.counts >= (least_count(self.n, min_support, min_count) or 0)
         return self._kept(
             np.flatnonzero(kept), "filter", containing=containing, without=without,
-            min_size=min_size, max_size=max_size, min_support=min_support, min_count=min_count,
+            min_size=min_size, max_size=max_size, min_support=min_support, min_count=min_count, **bounds,
         )  # fmt: skip
 
     def roll_up(self, categories: Categories) -> Itemsets:
@@ -156,6 +160,13 @@ class Itemsets(Result[Itemset]):
 
     def _counts_in(self, baskets: Transactions) -> dict[str, Any]:
         return {"counts": count_in(baskets, self.sets)}
+
+    def _columns_from(self, baskets: Transactions) -> dict[str, Array]:
+        if self.kind != "discovered":
+            return {}
+        is_negative = self.provenance.thresholds.get("direction") == "negative"
+        counter = SetCounter(baskets.rows, baskets.frequencies)
+        return finding_columns(counter, self.vocabulary, self.sets, "negative" if is_negative else "positive")
 
     def _records(self) -> list[Itemset]:
         sets = frozensets(self.sets, self.vocabulary)

@@ -50,6 +50,20 @@ class FurtherBounds(TypedDict, total=False):
     max_chi_squared: float | None
 
 
+class ColumnBounds(TypedDict, total=False):
+    """On the columns that some itemsets have."""
+
+    min_value: float | None
+    max_value: float | None
+    min_lift: float | None
+    max_lift: float | None
+    min_leverage: float | None
+    max_leverage: float | None
+    min_mutual_information: float | None
+    max_mutual_information: float | None
+    max_p_value: float | None
+
+
 class MeasureBounds(FurtherBounds, total=False):
     min_support: float | None
     min_confidence: float | None

@@ -21,6 +21,7 @@ from wekabridge.model.matching import matched, united
 from wekabridge.model.measure_names import MeasureName, MeasureNames
 from wekabridge.model.previewed import Picked, Previewed, row_numbers
 from wekabridge.model.settings import Provenance, Settings
+from wekabridge.model.thresholds import require_number
 from wekabridge.model.transactions import Transactions, in_terms_of, rolled_like, rolled_up
 from wekabridge.model.vocabulary import Items, Vocabulary, as_items, same_sets, set_lists, set_texts
 from wekabridge.runtime.garbage import collection_paused
@@ -239,9 +240,11 @@ class Result(Previewed, Generic[Record]):
         if vocabulary != baskets.vocabulary:
             baskets = replace(baskets, rows=baskets.rows.as_sets(places), vocabulary=vocabulary)
         read = baskets.provenance
+        counted = counted_on(replace(self, vocabulary=vocabulary), baskets)
+        former = [*self._known_measures(), *(name for name in ("lift", "value") if name in self.annotations)]
         return replace(
-            counted_on(replace(self, vocabulary=vocabulary), baskets),
-            annotations={f"original_{name}": self.measure(name) for name in self._known_measures()},
+            counted,
+            annotations={**counted.annotations, **{f"original_{name}": self.measure(name) for name in former}},
             notes=(lacking,) * bool(lacking),
             searched_items=len(self.vocabulary) if self.searched_items is None else self.searched_items,
             provenance=self.provenance.then("recount", data=read.data, read_as=read.read_as, baskets=len(baskets)),
@@ -402,6 +405,25 @@ class Result(Previewed, Generic[Record]):
         kept: Array = sizes >= (1 if min_size is None else require_whole("min_size", min_size))
         return kept if max_size is None else kept & (sizes <= require_whole("max_size", max_size))
 
+    def _within_bounds(self, bounds: Mapping[str, object]) -> Array:
+        """Such as `min_value=100`, on the further columns."""
+        kept = np.ones(len(self), bool)
+        for argument, limit in bounds.items():
+            side, _, name = argument.partition("_")
+            if limit is None:
+                continue
+            if side not in ("min", "max") or name not in self.annotations:
+                hint = " Read the data with `value=`." * (name == "value")
+                raise InputError(f"`{argument}=` does not apply: these results have no column {name}.{hint}")
+            require_number(argument, limit)
+            values = self.annotations[name]
+            kept &= values >= cast(float, limit) if side == "min" else values <= cast(float, limit)
+        return kept
+
+    def _columns_from(self, baskets: Transactions) -> dict[str, Array]:
+        """The further columns that follow from the baskets that it is counted on."""
+        return {}
+
     def _holding(self, sets: Ragged, **wanted: Items | None) -> Array:
         """Which sets hold all of the first argument's items, and none of the second's."""
         kept = np.ones(len(sets), bool)
@@ -463,7 +485,8 @@ def followed_by(first: AnyResult, second: AnyResult) -> AnyResult:
 
 def counted_on(result: AnyResult, baskets: Transactions) -> AnyResult:
     baskets = in_terms_of(baskets, result.vocabulary)
-    return replace(result, n=len(baskets), source=baskets, annotations={}, notes=(), **result._counts_in(baskets))
+    columns = result._columns_from(baskets)
+    return replace(result, n=len(baskets), source=baskets, annotations=columns, notes=(), **result._counts_in(baskets))
 
 
 def catalog_size(result: Result[Any]) -> int:

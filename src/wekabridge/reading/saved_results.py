@@ -20,7 +20,8 @@ from wekabridge.formats.results import spmf_output
 from wekabridge.formats.results.header import MOST_BASKETS
 from wekabridge.formats.results.names import is_savable
 from wekabridge.formats.sources import Source
-from wekabridge.model.itemsets import ITEMSET_KINDS, RULE, Itemsets
+from wekabridge.model.findings import RULE
+from wekabridge.model.itemsets import ITEMSET_KINDS, Itemsets
 from wekabridge.model.results import LOGARITHM, REPORTED
 from wekabridge.model.rule_arrays import count_table, unions
 from wekabridge.model.rules import Rules, rules_from_sides

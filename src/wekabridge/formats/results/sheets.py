@@ -13,7 +13,8 @@ from wekabridge.formats.results.header import header_text, parse_header
 from wekabridge.formats.results.names import plain_set_texts
 from wekabridge.formats.results.tables import SET_COLUMNS, result_table
 from wekabridge.formats.workbook import CELL_CHARACTERS, HEADER_ROW, SETTINGS_SHEET, fill_sheet, new_workbook
-from wekabridge.model.itemsets import RULE, Itemsets
+from wekabridge.model.findings import RULE
+from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.measure_names import MeasureNames
 from wekabridge.model.rules import Rules
 from wekabridge.model.settings import Arguments, Json
