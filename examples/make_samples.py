@@ -2,6 +2,7 @@
 
 import random
 import sys
+from datetime import date, timedelta
 from pathlib import Path
 
 import pandas as pd
@@ -88,3 +89,29 @@ sentences = [
     for what in ("is new", "has changed", "needs time", "was a success")
 ]
 write_lines("documents.txt", [" ".join(rng.sample(sentences[at % 2 * 4 :][:8], 4)) for at in range(12)])
+
+# A shop's export. In the North, tea lights sell with lanterns; in the South they do not, and parasols are commoner.
+CATALOGUE = {
+    "T10": ("Teapot", 24.0, 0.14), "T11": ("Teacup", 6.5, 0.1), "T12": ("Saucer", 3.5, 0.03),
+    "L20": ("Lantern", 12.0, 0.3), "L21": ("Tea lights", 2.5, 0.15), "G30": ("Parasol", 45.0, 0.04),
+    "G31": ("Deck chair", 60.0, 0.05), "C40": ("Gift wrap", 1.2, 0.25), "C41": ("Card", 0.9, 0.2),
+    "K50": ("Apron", 11.0, 0.12), "K51": ("Oven glove", 5.0, 0.1), "K52": ("Jam jar", 1.8, 0.2),
+}  # fmt: skip
+FOLLOWERS = [("T10", "T11", 0.6), ("T11", "T12", 0.8), ("G30", "G31", 0.5), ("C40", "C41", 0.6), ("K50", "K51", 0.5)]
+
+
+def order_lines(number):
+    region, day = rng.choice(["North", "South"]), date(2026, 3, 1) + timedelta(days=number // 10)
+    codes = {code for code, (_, _, chance) in CATALOGUE.items() if rng.random() < chance}
+    codes |= {"G30"} if region == "South" and rng.random() < 0.12 else set()
+    for cause, effect, chance in FOLLOWERS + [("L20", "L21", 0.75)] * (region == "North"):
+        codes |= {effect} if cause in codes and rng.random() < chance else set()
+    lines = [(code, CATALOGUE[code][0], rng.choice([1, 1, 1, 2, 4]), CATALOGUE[code][1]) for code in sorted(codes)]
+    lines += [("POST", "Postage", 1, 4.95)] * (len(lines) > 1)
+    yield from ((str(10_001 + number), day, region, *line) for line in lines)
+    for code, name, _, price in lines[: rng.random() < 0.04]:
+        yield f"C{10_001 + number}", day, region, code, name, -1, price
+
+
+orders = [",".join(map(str, line)) for number in range(900) for line in order_lines(number)]
+write_lines("orders.csv", ["Invoice,Date,Region,Code,Description,Quantity,Price", *orders])

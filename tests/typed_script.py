@@ -23,6 +23,9 @@ rules = rules.filter(min_confidence=0.5).without_redundant().significant(correct
 rules = rules.recount(table).roll_up(categories).top(3, "lift").head()[rules.measure("size") > 1]
 lift: float = rules[0].lift + sum(itemset.support for itemset in itemsets.filter(max_size=2))
 print(wb.discover("arff/shop.csv", 5, by="lift", direction="negative")["rule"])
+orders = wb.read_transactions("orders.csv", where={"Country": ["France"]}, value=["Qty", "Price"], group="Region")
+print(wb.compare(orders), wb.compare_items(orders, lists), rules.basket_ids(0), rules.filter(min_value=9).sort("value"))
+evaluation: wb.Evaluation = wb.evaluate(rules, orders, k=3)
 print(rules.p_values(), rules.recommend(["tea"]), rules["lift"], rules.to_text(), wb.measures.lift(0.5, 0.5, 0.5))
 print(rules.to_pandas("phi"), rules.to_arrow(), rules.to_polars(), rules.to_markdown() + rules.to_latex(["jaccard"]))
 print(wb.to_transactions("held out.csv", like=rules), wb.count_itemsets(baskets, [{"tea"}]).tolist())

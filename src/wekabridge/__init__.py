@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wekabridge import measures, plots
+    from wekabridge.analysis.evaluation import Evaluation
     from wekabridge.analysis.similarity import jaccard
     from wekabridge.api.analysis import describe, fit_mixture, most_similar, resilient_itemsets, similar_pairs
     from wekabridge.api.coercion import emoji_transactions, to_dataset, to_transactions
+    from wekabridge.api.comparison import compare, compare_items
     from wekabridge.api.conversion import convert
     from wekabridge.api.discovery import discover
     from wekabridge.api.files import (
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
         mine_itemsets,
         scan_candidates,
     )
+    from wekabridge.api.recommending import evaluate
     from wekabridge.api.reports import write_report
     from wekabridge.api.rule_mining import mine_rules
     from wekabridge.api.weka import apply_filters, check, check_all, run_weka, to_instances, verify_arff
@@ -63,6 +66,7 @@ __all__ = [
     "Attribute",
     "CheckReport",
     "Dataset",
+    "Evaluation",
     "Finding",
     "InputError",
     "Itemsets",
@@ -80,11 +84,14 @@ __all__ = [
     "check",
     "check_all",
     "close_weka",
+    "compare",
+    "compare_items",
     "convert",
     "count_itemsets",
     "describe",
     "discover",
     "emoji_transactions",
+    "evaluate",
     "fewest_outlier_window",
     "fit_mixture",
     "generate_candidates",
@@ -130,6 +137,9 @@ _HOMES = {
     "api.coercion": "emoji_transactions to_dataset to_transactions",
     "api.mining": "apriori_steps count_itemsets mine_itemsets scan_candidates",
     "api.rule_mining": "mine_rules",
+    "api.comparison": "compare compare_items",
+    "api.recommending": "evaluate",
+    "analysis.evaluation": "Evaluation",
     "api.discovery": "discover",
     "api.weka": "apply_filters check check_all run_weka to_instances verify_arff",
     "api.analysis": "describe fit_mixture most_similar resilient_itemsets similar_pairs",

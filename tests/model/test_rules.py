@@ -135,7 +135,7 @@ def test_recommendations_agree_with_brute_force(seed):
     for at, basket in enumerate(map(set, baskets)):
         best = {}
         for rule in rules:
-            for item in rule.consequent - basket if rule.antecedent <= basket else ():
+            for item in rule.consequent - basket if rule.antecedent <= basket and rule.lift >= 1 else ():
                 best[item] = max(best.get(item, 0), rule.confidence)
         own = found[found["basket"] == at]
         assert own["confidence"].tolist() == sorted(best.values(), reverse=True)[:2]

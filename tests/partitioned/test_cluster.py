@@ -175,3 +175,12 @@ def test_the_command_takes_a_scheduler_or_workers(client, cli, files):
     words = ("itemsets", files / "sorted.csv", "--min-count", 200, "--format", "text")
     expected = cli(*words)[1]
     assert cli(*words, "--scheduler", client.scheduler.address)[:2] == cli(*words, "--workers", 1)[:2] == (0, expected)
+
+
+def test_rows_and_items_are_cleaned_as_on_one_machine(client):
+    options = {"id": "Invoice", "item": "Code", "quantity": "Quantity", "label": "Description", "min_count": 9}
+    assert_same(client, "arff/orders.csv", partitions=4, **options, where={"Date >": "2026-05-01"}, exclude="POST")
+    with pytest.raises(wb.InputError, match="Did you mean 'North'"):
+        wb.mine_itemsets("arff/orders.csv", client=client, **options, where={"Region": "north"})
+    with pytest.raises(wb.InputError, match="in memory"):
+        wb.mine_itemsets("arff/orders.csv", client=client, **options, value="Price")

@@ -208,7 +208,7 @@ def resilient_itemsets(
 
 
 @takes_read_options
-def fit_mixture(
+def fit_mixture(  # type: ignore[misc]  # `label` is its own, and not the reading option
     data: Data,
     k: int,
     *,

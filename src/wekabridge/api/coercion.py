@@ -17,7 +17,7 @@ from wekabridge.mining.requests import Source
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.inputs import Cluster, Data
 from wekabridge.model.itemsets import Itemsets
-from wekabridge.model.results import AnyResult, Result, require_baskets_known
+from wekabridge.model.results import VALUE, AnyResult, Result, require_baskets_known, value_column
 from wekabridge.model.rules import Rules
 from wekabridge.model.settings import Provenance
 from wekabridge.model.transactions import Transactions
@@ -121,8 +121,9 @@ def read_like(data: Data, result: Result[Any]) -> Transactions:
 
 
 def recorded(result: AnyResult, provenance: Provenance) -> AnyResult:
-    """A result as callers get it: it knows how it was made, and can read other data in the same way."""
-    return replace(result, provenance=provenance, reader=read_like)
+    """A result as callers get it: it has its values, knows how it was made, and can read other data alike."""
+    columns = {**result.annotations, **({} if VALUE in result.annotations else value_column(result, result.source))}
+    return replace(result, provenance=provenance, reader=read_like, annotations=columns)
 
 
 def _is_number_matrix(data: Any) -> bool:
@@ -155,22 +156,22 @@ def loaded(result: Any) -> Any:
     return recorded(found, found.provenance)
 
 
-def baskets_or_itemsets(source: Any, options: ReadOptions) -> Transactions | Itemsets:
-    """A file of saved itemsets is loaded as those."""
+def baskets_or_results(source: Any, options: ReadOptions, taken: type[AnyResult]) -> Transactions | AnyResult:
+    """A file of saved results of this kind is loaded as those."""
     try:
         return read_baskets(source, options)
     except ResultsGivenError as error:
-        if options or hasattr(source, "read") or not isinstance(found := loaded(source), Itemsets):
+        if options or hasattr(source, "read") or not isinstance(found := loaded(source), taken):
             raise error from None
         return found
 
 
-def require_rules(rules: Any) -> Rules:
+def require_rules(rules: Any, job: str = "a plot") -> Rules:
     rules = loaded(rules)
     rules = getattr(rules, "rules", rules)
     if not isinstance(rules, Rules):
         raise InputError(f"expected Rules, as mine_rules returns; found {type(rules).__name__}.")
-    require_baskets_known(rules, ["a plot"])
+    require_baskets_known(rules, [job])
     return rules
 
 

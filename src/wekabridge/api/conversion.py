@@ -23,7 +23,7 @@ from wekabridge.reading import streaming
 from wekabridge.reading.files import open_content, ways_of
 from wekabridge.reading.inference.choice import Tables, infer
 from wekabridge.reading.one_label import lists_only_presence
-from wekabridge.reading.options import WRITTEN_LAYOUTS, ReadOptions, WrittenLayout, takes_read_options
+from wekabridge.reading.options import ABOUT_BASKETS, WRITTEN_LAYOUTS, ReadOptions, WrittenLayout, takes_read_options
 from wekabridge.reading.route import is_declared_table, read, read_baskets
 from wekabridge.writing.arff_baskets import MOST_DENSE_CELLS, dataset_of_baskets
 from wekabridge.writing.files import save_baskets, save_table
@@ -103,7 +103,7 @@ def convert(
         require_choice("to_layout", to_layout, WRITTEN_LAYOUTS)
     job = _Job(source, target, options, to_layout, sparse)
     can_stream = (
-        not (verify or filters or "like" in options or options.get("layout") == "weka")
+        not (verify or filters or options.keys() & {"like", "where", *ABOUT_BASKETS} or options.get("layout") == "weka")
         and suffix not in (".xlsx", ".parquet")
         and streaming.is_large_file(source)
     )

@@ -10,7 +10,7 @@ import numpy as np
 
 from wekabridge import measures
 from wekabridge.api.coercion import (
-    baskets_or_itemsets,
+    baskets_or_results,
     reading_of,
     recorded,
     require_itemsets,
@@ -31,7 +31,7 @@ from wekabridge.mining.top_rules import Ranking, best_rules
 from wekabridge.model.inputs import Cluster, Data
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.measure_names import MeasureName
-from wekabridge.model.results import require_baskets_known
+from wekabridge.model.results import VALUE, require_baskets_known
 from wekabridge.model.rule_arrays import count_table
 from wekabridge.model.rules import Rules
 from wekabridge.model.settings import given
@@ -117,10 +117,14 @@ def mine_rules(
     reading = checked(rest)
     ranking, sieve = _ranking(top, by), _sieve(non_redundant, min_improvement, significant)
     if min_confidence is None:
-        of_interest = any(value is not None and name != "max_support" for name, value in thresholds.items())
+        of_interest = any(
+            value is not None and name not in ("max_support", "min_value", "max_value")
+            for name, value in thresholds.items()
+        )
         is_negative = sieve.significance is not None and sieve.significance.direction == "negative"
         min_confidence = 0 if of_interest or by or is_negative else DEFAULT_CONFIDENCE
     bounds = Bounds(thresholds | {"min_confidence": min_confidence or None})
+    needs_all_rules = by == VALUE or bool(bounds.on_value) or not sieve.judges_each_rule_alone
     shape = Shape(
         bounds.keep,
         bounds.floors,
@@ -145,7 +149,7 @@ def mine_rules(
     } | {name: own or None for name, own in items.items()}  # fmt: skip
     if client is None and itemsets is None and is_source(data):
         with using_threads(threads):
-            data, reading = baskets_or_itemsets(data, reading_of(data, reading)), {}
+            data, reading = baskets_or_results(data, reading_of(data, reading), Itemsets), {}
     if isinstance(data, Itemsets):
         unusable = {**reading, "client": client, "partitions": partitions, "itemsets": itemsets}
         for name in (name for name, value in unusable.items() if value is not None):
@@ -154,28 +158,33 @@ def mine_rules(
     itemsets = None if itemsets is None else require_itemsets(itemsets)
     if itemsets is None:
         require_threshold(min_support, min_count, top)
-        if min_support is None and min_count is None and not sieve.judges_each_rule_alone:
-            raise InputError("this correction counts the rules at hand, so say which they are with `min_support=`.")
+        if min_support is None and min_count is None and needs_all_rules:
+            what = "a rule's value" if sieve.judges_each_rule_alone else "this correction"
+            raise InputError(f"{what} is known only once the rules are mined, so give a floor too: `min_support=0.01`.")
     with using_threads(threads):
         if itemsets is not None and isinstance(data, Itemsets):
             require_baskets_known(itemsets, given({"min_support": min_support, **thresholds}))
             own = None if itemsets.source is None else itemset_mining.InMemory(itemsets.source)
             request = replace(request, min_count=_count_within(itemsets, min_support, min_count))
             rules = _split(itemsets, request, _with_items(shape, items, itemsets.vocabulary, own), own)
-            return _chosen(recorded(rules, itemsets.provenance.then("mine_rules", **asked)), own, sieve, ranking)
+            return _chosen(
+                recorded(rules, itemsets.provenance.then("mine_rules", **asked)), own, sieve, ranking, bounds
+            )
         with source_of(data, client, partitions, {"like": itemsets} | dict(reading)) as source:
+            if (by == VALUE or bounds.on_value) and (source.baskets is None or source.baskets.amounts is None):
+                raise InputError("the baskets have no amounts. Read order lines with `value=`.")
             request = replace(request, min_count=least_count(source.n, min_support, min_count) or 1)
             shape = _with_items(shape, items, source.vocabulary, source)
             if itemsets is not None:
                 rules = _split(_recounted(itemsets, source), request, shape, source)
                 provenance = source.provenance.mined(asked | {"itemsets": itemsets.provenance.thresholds})
-                return _chosen(recorded(rules, provenance), source, sieve, ranking)
-            if ranking and sieve.judges_each_rule_alone:
+                return _chosen(recorded(rules, provenance), source, sieve, ranking, bounds)
+            if ranking and not needs_all_rules:
                 # These have been through the sieve. Once more gives them their p-values.
                 rules, sieve = best_rules(source, request, shape, ranking, sieve), replace(sieve, min_improvement=None)
             else:
                 rules = rule_mining.RuleMiner(source, shape).rules(request)
-            rules = _chosen(recorded(rules, source.provenance.mined(asked)), source, sieve, ranking)
+            rules = _chosen(recorded(rules, source.provenance.mined(asked)), source, sieve, ranking, bounds)
             return rule_mining.explain_if_empty(rules, source, request)
 
 
@@ -184,7 +193,7 @@ def _ranking(top: int | None, by: MeasureName | None) -> Ranking | None:
         if by is not None:
             raise InputError("`by=` ranks the rules that `top=` cuts. Give `top=20` too, or sort the result.")
         return None
-    require_choice("by", by or "support", [*measures.BY_NAME, "count"])
+    require_choice("by", by or "support", [*measures.BY_NAME, "count", VALUE])
     return Ranking(require_whole("top", top), "support" if by is None or by == "count" else by)
 
 
@@ -196,8 +205,10 @@ def _sieve(non_redundant: bool, min_improvement: float | None, significant: floa
     return Sieve(0 if non_redundant and min_improvement is None else min_improvement, significant)
 
 
-def _chosen(rules: Rules, source: Source | None, sieve: Sieve, ranking: Ranking | None) -> Rules:
+def _chosen(rules: Rules, source: Source | None, sieve: Sieve, ranking: Ranking | None, bounds: Bounds) -> Rules:
     rules = sieve.apply(rules, source)
+    if bounds.on_value:
+        rules = rules._take(np.flatnonzero(rules._within_bounds(bounds.on_value)))
     if ranking is None:
         return rules
     rules = ranking.best_of(rules)

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from wekabridge import measures
-from wekabridge.api.coercion import baskets_or_itemsets, read_like, reading_of, to_transactions
+from wekabridge.api.coercion import baskets_or_results, read_like, reading_of, to_transactions
 from wekabridge.api.files import read_categories
+from wekabridge.api.recommending import recommending_limits
 from wekabridge.api.rule_mining import mine_rules
 from wekabridge.errors import InputError
 from wekabridge.formats.sources import Source
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.measure_names import MeasureName
+from wekabridge.model.results import Result
 from wekabridge.model.rules import Rules
 from wekabridge.model.significant import Significance
 from wekabridge.model.transactions import Transactions
@@ -23,7 +25,6 @@ from wekabridge.statistics.significance import Correction, Direction, Test
 
 DEFAULT_RULES = 1000
 DEFAULT_THRESHOLDS = {"min_confidence": 0.25, "min_lift": 1.2}
-RECOMMENDING = {"min_confidence": 0, "min_lift": 1, "max_consequent_size": 1}
 
 
 @dataclass(frozen=True)
@@ -63,22 +64,20 @@ def _has_support(limits: Mapping[str, Any]) -> bool:
 
 def _with_defaults(limits: Mapping[str, Any], selection: Selection) -> tuple[dict[str, Any], tuple[str, ...]]:
     """The commands need no threshold. The notes say what was chosen in place of one."""
-    is_open = not _has_support(limits) and selection.top is None
-    bounded = {name[4:] for name in limits if name.startswith(("min_", "max_"))} & measures.BY_NAME.keys()
-    chosen: dict[str, Any] = {}
-    if not bounded - {"support"} and selection.recommend:
-        chosen = {name: own for name, own in RECOMMENDING.items() if name not in limits}
-    elif not bounded - {"support"} and is_open:
-        chosen = dict(
-            DEFAULT_THRESHOLDS if selection.direction == "positive" else {"max_size": limits.get("max_size", 2)}
-        )
-    if not is_open:
-        return {**limits, **chosen}, ()
+    bounded = {name[4:] for name in limits if name.startswith(("min_", "max_"))} & measures.BY_NAME.keys() - {"support"}
+    if selection.recommend:
+        return (dict(limits) if bounded and _has_support(limits) else recommending_limits(limits)), ()
+    if _has_support(limits) or selection.top is not None:
+        return dict(limits), ()
+    chosen = {} if bounded else DEFAULT_THRESHOLDS
+    if selection.direction == "negative":
+        chosen = {"max_size": limits.get("max_size", 2)}
     thresholds = " and ".join(f"`{name}={own}`" for name, own in chosen.items())
-    note = f"No support given: taking the {DEFAULT_RULES:,} most frequent rules{f' with {thresholds}' * bool(chosen)}."
-    return {**limits, **chosen, "top": DEFAULT_RULES}, (
-        note + " For the few that matter, use discover." * (not selection.recommend),
+    note = (
+        f"No support given: taking the {DEFAULT_RULES:,} most frequent rules{f' with {thresholds}' * bool(chosen)}. "
+        "For the few that matter, use discover."
     )
+    return {**limits, **chosen, "top": DEFAULT_RULES}, (note,)
 
 
 def selected_rules(
@@ -86,11 +85,11 @@ def selected_rules(
     reading: Mapping[str, Any],
     limits: Mapping[str, Any],
     selection: Selection,
-    on_read: Callable[[Source, Transactions | Itemsets], None],
+    on_read: Callable[[Source, Transactions | Itemsets | Rules], None],
 ) -> Rules:
     """`limits` are the other arguments of `mine_rules`. `on_read` hears of each file before the work on it starts."""
     significance = selection.significance
-    data: Source | Transactions | Itemsets = source
+    data: Source | Transactions | Itemsets | Rules = source
     if "client" in limits:
         if selection.categories:
             raise InputError("`categories=` works in memory, not on a cluster.")
@@ -99,20 +98,23 @@ def selected_rules(
         on_read(source, baskets := to_transactions(source, **reading))
         data = baskets.roll_up(read_categories(selection.categories))
     else:
-        on_read(source, data := baskets_or_itemsets(source, reading_of(source, reading)))
+        found = baskets_or_results(source, reading_of(source, reading), Result)
+        on_read(source, data := cast(Transactions | Itemsets | Rules, found))
+    if isinstance(data, Rules):
+        return _narrowed(data, limits, selection, on_read)
     if isinstance(data, Itemsets):  # they were mined with a support
         limits = {"min_count": None, **limits}
     limits, notes = _with_defaults(limits, selection)
     limits |= {"non_redundant": selection.non_redundant, "min_improvement": selection.min_improvement}
     if selection.recommend and isinstance(data, Transactions) and "top" in limits:
         # The most frequent rules might say nothing about this basket.
-        held = data.vocabulary.mask(
-            np.array([at for at in map(data.vocabulary.find, selection.recommend) if at >= 0], int)
-        )
-        limits["not_in_antecedent"] = [*limits.get("not_in_antecedent", ()), *data.vocabulary.array[~held]]
+        others = np.setdiff1d(np.arange(len(data.items)), list(map(data.vocabulary.find, selection.recommend)))
+        limits["not_in_antecedent"] = [*limits.get("not_in_antecedent", ()), *data.vocabulary.array[others]]
 
     # Other data, and columns such as p-values, can rank only the rules that have been mined.
-    ranks_in_search = selection.sort in (None, "count", *measures.BY_NAME)
+    ranks_in_search = selection.sort in (None, "count", "value", *measures.BY_NAME)
+    if selection.sort == "value" and selection.top is None and "top" in limits:
+        raise InputError("the most frequent rules need not be worth most, so give a floor: `min_support=0.01`.")
     if selection.top is not None and (not _has_support(limits) or (ranks_in_search and selection.recount is None)):
         limits |= {"top": selection.top, "by": selection.sort if ranks_in_search else None}
     if selection.recount is None:
@@ -127,3 +129,24 @@ def selected_rules(
     if (selection.sort or selection.top) and not is_ranked:
         rules = rules.top(selection.top or max(len(rules), 1), selection.sort or "support")
     return replace(rules, notes=(*notes, *mined.notes))
+
+
+def _narrowed(
+    rules: Rules, limits: Mapping[str, Any], selection: Selection, on_read: Callable[[Source, Transactions], None]
+) -> Rules:
+    """Saved rules, after the same choices."""
+    for name in limits:
+        if name.endswith(("antecedent_size", "consequent_size")) or name in ("limit", "partitions"):
+            raise InputError(f"`{name}=` is for mining, and these rules are mined already. Leave it out.")
+    if asked := {name: own for name, own in limits.items() if name != "threads"}:
+        rules = rules.filter(**asked)
+    if selection.non_redundant or selection.min_improvement is not None:
+        rules = rules.without_redundant(selection.min_improvement or 0)
+    if selection.recount is not None:
+        on_read(selection.recount, other := read_like(selection.recount, rules))
+        rules = rules.recount(other)
+    if selection.significance:
+        rules = selection.significance.apply(rules)
+    if selection.sort or selection.top:
+        rules = rules.top(selection.top or max(len(rules), 1), selection.sort or "support")
+    return rules

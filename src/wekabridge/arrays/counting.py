@@ -6,14 +6,15 @@ from functools import cached_property, partial, reduce
 
 import numpy as np
 
-from wekabridge.arrays.ragged import Ragged, inverse, offsets
-from wekabridge.runtime.intrinsics import LANES, bit, intersect, prefetch
-from wekabridge.runtime.kernels import Array, aligned_empty, kernel
+from wekabridge.arrays.ragged import Ragged, frozen, inverse, offsets
+from wekabridge.runtime.intrinsics import LANES, bit, intersect, lowest_bit, prefetch
+from wekabridge.runtime.kernels import Array, aligned_empty, helper, kernel
 from wekabridge.runtime.threads import map_all, spans
 
 POOLED_SETS, MOST_POOLED_ITEMS = 16_384, 2_000
 BLOCK_ROWS = 8192
 BLOCK_WORDS = 1 << 21  # with very many items, blocks shrink to keep the bitsets within 16 MB
+_NO_AMOUNTS = frozen([], float)
 
 
 def count_sets(baskets: Ragged, width: int, sets: Ragged) -> Array:
@@ -41,10 +42,17 @@ class SetCounter:
         counts[sizes == 1] = self.frequencies[sets.indices[sets.indptr[:-1][sizes == 1]]]
         longer = np.flatnonzero(sizes > 1)
         if len(longer):
-            counts[longer] = self._count_longer(sets if len(longer) == len(sets) else sets.take(longer))
+            counts[longer] = self._count_longer(sets if len(longer) == len(sets) else sets.take(longer), _NO_AMOUNTS)[0]
         return counts
 
-    def _count_longer(self, sets: Ragged) -> Array:
+    def values(self, amounts: Array, sets: Ragged) -> Array:
+        """The sum of the amounts of each set's items, in the baskets that hold them all."""
+        values, filled = np.zeros(len(sets)), np.flatnonzero(sets.sizes)
+        if len(filled) and len(amounts):
+            values[filled] = self._count_longer(sets.take(filled), frozen(amounts, float))[1]
+        return values
+
+    def _count_longer(self, sets: Ragged, amounts: Array) -> tuple[Array, Array]:
         baskets, width = self.baskets, len(self.frequencies)
         used = np.flatnonzero(sets.value_counts(width))
         by_rarity = used[np.argsort(self.frequencies[used], kind="stable")]
@@ -60,18 +68,22 @@ class SetCounter:
         else:
             holders, anchors = self.holders, by_rarity
         counts, longest, cost = np.zeros(len(sets), np.int64), int(sets.sizes.max()), offsets(costs)
+        values = np.zeros(len(sets) if len(amounts) else 0)
 
         def count(span: tuple[int, int]) -> None:
             first, last = np.searchsorted(cost[:-1], span)
             words = max(LANES, min(BLOCK_ROWS // 64, BLOCK_WORDS // (len(used) + longest) // LANES * LANES))
+            words = LANES if len(amounts) else words  # an amount takes 64 times the room of a bit
+            cells = np.empty((len(used) + 1) * 64 * words if len(amounts) else 0)
             scratch, slots = aligned_empty((len(used) + longest + 2) * words, np.int64), np.zeros(width, np.int64)
             _count_groups(
                 (baskets.indptr, baskets.indices), (holders.indptr, holders.indices), (sets.indptr, sets.indices),
                 (groups.indptr, groups.indices), anchors, by_rarity, first, last, words, slots, scratch, counts,
+                amounts, cells, values,
             )  # fmt: skip
 
         map_all(count, spans(int(cost[-1]), int(cost[-1])))
-        return counts
+        return counts, values
 
 
 def _group_costs(basket_counts: Array, groups: Ragged) -> Array:
@@ -81,10 +93,22 @@ def _group_costs(basket_counts: Array, groups: Ragged) -> Array:
 Csr = tuple[Array, Array]
 
 
+@helper
+def _sum_at_ones(cells: Array, bits: Array, at: int, words: int) -> float:
+    total = 0.0
+    for word in range(words):
+        ones = bits[np.uint64(at + word)]
+        while ones:
+            total += cells[np.uint64(64 * word + lowest_bit(ones))]
+            ones ^= bit(lowest_bit(ones))
+    return total
+
+
 @kernel
 def _count_groups(
     baskets: Csr, holders: Csr, sets: Csr, groups: Csr, anchors: Array, by_rarity: Array,
     first: int, last: int, most_words: int, slots: Array, bits: Array, counts: Array,
+    amounts: Array, cells: Array, values: Array,
 ) -> None:  # fmt: skip
     basket_ptr, basket_items = baskets
     holder_ptr, holder_rows = holders
@@ -115,6 +139,8 @@ def _count_groups(
                 for position in range(basket_ptr[row], basket_ptr[row + 1]):
                     slot = slots[np.uint32(basket_items[np.uint64(position)])]
                     bits[np.uint64(slot * words + (line >> 6))] |= bit(line)
+                    if len(amounts):
+                        cells[np.uint64(slot * most_words * 64 + line)] = amounts[np.uint64(position)]
             # Level k holds the baskets of a set's first k+1 items; a shared start is not worked out again.
             levels = slot_count * words
             before = before_size = 0
@@ -129,6 +155,9 @@ def _count_groups(
                     above = levels + (level - 1) * words if level else own
                     count = intersect(bits, levels + level * words, bits, above, own, words)
                 counts[member] += count
+                for position in range(start, start + size if len(amounts) else start):
+                    own_cells = cells[slots[by_rarity[set_items[position]]] * most_words * 64 :]
+                    values[member] += _sum_at_ones(own_cells, bits, levels + (size - 1) * words, words)
                 before, before_size = start, size
         for member in members:
             for position in range(set_ptr[member], set_ptr[member + 1]):

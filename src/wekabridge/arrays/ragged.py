@@ -103,7 +103,9 @@ class Ragged:
 
     def row_sums(self, weights: Array) -> Array:
         """For each row, the sum of `weights[value]`."""
-        return np.diff(offsets(weights[self.indices])[self.indptr])
+        sums, weights = np.empty(len(self), np.int64), frozen(weights, np.int64)
+        map_all(lambda span: _sum_rows(self.indptr, self.indices, weights, *span, sums), self._spans())
+        return sums
 
     def value_counts(self, width: int) -> Array:
         return sum(self._counts_by_span(self._spans(width), width), np.zeros(width, np.int64))
@@ -229,6 +231,15 @@ def _map_rows(indptr: Array, indices: Array, mapping: Array, first: int, last: i
                     end += 1
         sizes[row] = end - start
     return end
+
+
+@kernel
+def _sum_rows(indptr: Array, indices: Array, weights: Array, first: int, last: int, sums: Array) -> None:
+    for row in range(first, last):
+        total = 0
+        for position in range(indptr[row], indptr[row + 1]):
+            total += weights[np.uint32(indices[np.uint64(position)])]
+        sums[row] = total
 
 
 @kernel

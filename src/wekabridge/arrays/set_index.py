@@ -11,6 +11,7 @@ from wekabridge.runtime.intrinsics import scramble
 from wekabridge.runtime.kernels import Array, helper, kernel
 
 EMPTY_SET = 0
+Tree = tuple[Array, Array, Array, Array]  # the table and the edges, then where each node's children start, and those
 
 
 class SetIndex:
@@ -41,6 +42,10 @@ class SetIndex:
             self.reserve(len(sets) - done + longest)
             done, self.size = _add_rows(self.table, self.edges, self.size, sets.indptr, sets.indices, done, nodes)
         return nodes
+
+    def tree(self) -> Tree:
+        children = Ragged.from_pairs(self.edges[1 : self.size] >> 32, np.arange(1, self.size), self.size)
+        return self.table, self.edges, children.indptr, children.indices
 
     def sets(self, nodes: Array) -> Ragged:
         depths = np.zeros(self.size, np.int64)
@@ -128,13 +133,28 @@ def _spell_nodes(edges: Array, nodes: Array, indptr: Array, items: Array) -> Non
 
 
 @helper
-def subset_nodes(table: Array, edges: Array, start: int, items: Array, found: Array) -> int:
-    """List in `found` the nodes that `start` leads to by some of `items`, itself first. Returns how many."""
-    found[0] = start
-    count = 1
+def subset_nodes(tree: Tree, start: int, items: Array, is_held: Array, found: Array) -> int:
+    """List in `found` the nodes that `start` leads to by some of `items`, itself first. Returns how many.
+
+    `is_held` is all False before and after.
+    """
+    table, edges, child_ptr, children = tree
     for item in items:
-        for earlier in range(count):
-            child = find_child(table, edges, found[np.uint64(earlier)], item)
-            found[np.uint64(count)] = child
-            count += child != 0
+        is_held[item] = True
+    found[0] = start
+    count, done = 1, 0
+    while done < count:
+        node = found[np.uint64(done)]
+        done += 1
+        if child_ptr[node + 1] - child_ptr[node] <= 2 * len(items):
+            for child in children[child_ptr[node] : child_ptr[node + 1]]:
+                found[np.uint64(count)] = child
+                count += is_held[edges[np.uint32(child)] & 0x7FFFFFFF]
+        else:
+            for item in items:
+                child = find_child(table, edges, node, item)
+                found[np.uint64(count)] = child
+                count += child != 0
+    for item in items:
+        is_held[item] = False
     return count

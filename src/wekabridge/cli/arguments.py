@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 from collections.abc import Callable
 
 import wekabridge
@@ -10,15 +11,18 @@ import wekabridge
 READING = (
     "like", "layout", "id", "item", "ignore", "quantity", "nominal", "bins", "keep", "lowercase", "fold_width",
     "weights", "separator", "item_separator", "header", "skip_rows", "sheet", "encoding",
+    "where", "exclude", "label", "value", "group",
 )  # fmt: skip
 RULE_LIMITS = (
-    "min_support", "min_count", "min_confidence", "min_lift", "min_leverage", "min_conviction", "min_size", "max_size",
+    "min_support", "min_count", "min_confidence", "min_lift", "min_leverage", "min_conviction", "min_value",
+    "min_size", "max_size",
     "min_antecedent_size", "max_antecedent_size", "min_consequent_size", "max_consequent_size",
     "in_antecedent", "in_consequent", "not_in_antecedent", "not_in_consequent",
     "any_in_antecedent", "any_in_consequent", "consequent",
 )  # fmt: skip
 # Values of these may start with a dash, which argparse would take for another flag.
 _DASHED_VALUES = ("--options", "--bins")
+_FURTHER_FILES = {"convert": " OUT", "compare": " [OTHER]"}
 _Parser = argparse.ArgumentParser
 
 
@@ -30,7 +34,17 @@ def _bound(text: str) -> tuple[str, float]:
         raise argparse.ArgumentTypeError(f"expected MEASURE=NUMBER, such as jaccard=0.2; found {text!r}") from None
 
 
-def _add_reading(parser: _Parser) -> None:
+def _condition(text: str) -> tuple[str, str]:
+    if not (found := re.fullmatch(r"(?s)(.+?)\s*(!=|<=|>=|<|>|==?)\s*(.*)", text)):
+        raise argparse.ArgumentTypeError(f"expected COLUMN=VALUE, such as Country=France; found {text!r}")
+    return found[1] if found[2] in ("=", "==") else f"{found[1]} {found[2]}", found[3]
+
+
+def _group(text: str) -> str | dict[str, str]:
+    return dict([_condition(text)]) if re.search(r".[=<>]", text) else text
+
+
+def _add_reading(parser: _Parser, command: str) -> None:
     add = parser.add_argument_group("reading the data (worked out from the file where that is evident)").add_argument
     add("--like", metavar="RESULTS", help="read it as the data of these saved results was read, bins included")
     add("--layout", choices=("basket", "long", "onehot", "table", "weka", "emoji", "words", "sentences"))
@@ -40,6 +54,18 @@ def _add_reading(parser: _Parser) -> None:
     ):  # fmt: skip
         add(flag, action="append", metavar="COLUMN", help=f"{text}; may be repeated")
     add("--quantity", metavar="COLUMN", help="the column of quantities; a line of 0 or less is no purchase")
+    add(
+        "--where",
+        action="append",
+        type=_condition,
+        metavar="COLUMN=VALUE",
+        help="keep these rows; also != < <= > >=. Repeat it for further values or columns",
+    )
+    add("--exclude", action="append", metavar="ITEM", help="leave this item out; may be repeated")
+    if command != "cluster":
+        add("--label", metavar="COLUMN", help="show each item by its commonest description in this column")
+    add("--value", action="append", metavar="COLUMN", help="a line's amount; repeat it for columns to multiply")
+    add("--group", type=_group, metavar="COLUMN[=VALUE]", help="sorts baskets into groups, or into one and the rest")
     add(
         "--bins",
         action="append",
@@ -101,7 +127,7 @@ def _add_rule_limits(parser: _Parser, title: str) -> None:
         metavar="X",
         help="default: 0.8, or 0 with a threshold on another measure or with --top and --sort",
     )
-    for name in ("lift", "leverage", "conviction"):
+    for name in ("lift", "leverage", "conviction", "value"):
         add(f"--min-{name}", type=float, metavar="X")
     for side in ("min", "max"):
         add(
@@ -212,8 +238,14 @@ def _itemsets(parser: _Parser) -> None:
     add("--kind", choices=("frequent", "closed", "maximal"))
     add("--top", type=int, metavar="K", help="the K most frequent")
     add("--steps", action="store_true", help="show Apriori level by level")
+    add("--sort", choices=("support", "value"), help="largest first; with --top, value needs a support too")
+    _add_baskets_of(parser)
     _add_output(parser, ("table", "text", "csv", "json"), "a .txt, .csv, .tsv, .json, .parquet, .xlsx, .md or .tex")
     _add_machine(parser)
+
+
+def _add_baskets_of(parser: _Parser) -> None:
+    parser.add_argument("--baskets-of", type=int, metavar="N", help="list the ids of the baskets behind row N, from 1")
 
 
 def _rules(parser: _Parser) -> None:
@@ -222,6 +254,13 @@ def _rules(parser: _Parser) -> None:
         "--measure", action="append", default=[], metavar="NAME", help="a further column; may be repeated"
     )
     parser.add_argument("--recommend", action="append", metavar="ITEM", help="suggest items for a basket of these")
+    parser.add_argument("-k", type=int, help="how many to suggest (default: 5)")
+    parser.add_argument(
+        "--fill",
+        action=argparse.BooleanOptionalAction,
+        help="suggest best sellers too (the default, unless you give a support)",
+    )
+    _add_baskets_of(parser)
     _add_output(parser, files="an .html, .csv, .tsv, .json, .parquet, .xlsx, .md or .tex")
 
 
@@ -235,7 +274,34 @@ def _discover(parser: _Parser) -> None:
     add("--max-size", type=int, metavar="N", help="at most this many items (default: any number)")
     add("--limit", type=int, metavar="N", help="scales the work after which the search is refused (default: 50000000)")
     add("--threads", type=int, metavar="N", help="default: all cores")
+    _add_baskets_of(parser)
     _add_output(parser)
+
+
+def _compare(parser: _Parser) -> None:
+    parser.add_argument("other", nargs="?", metavar="OTHER", help="a second file; or give --group")
+    add = parser.add_argument_group("what to test").add_argument
+    add("--alpha", type=float, metavar="X", help="the chance of any false row (default: 0.05)")
+    add("--min-count", type=int, metavar="N", help="in both groups together (default: 10)")
+    add("--max-size", type=int, metavar="N", help="at most this many items (default: 2)")
+    add("--items", action="store_true", help="give the items that are commoner in one group, and not the rules")
+    add("--threads", type=int, metavar="N", help="default: all cores")
+    _add_output(parser)
+
+
+def _evaluate(parser: _Parser) -> None:
+    add = parser.add_argument_group("how to evaluate").add_argument
+    add("--rules", dest="saved", metavar="FILE", help="saved rules to try on all of DATA; by default DATA is split")
+    add("--split", choices=("random", "order"), help="hold out baskets at random (the default), or the last ones")
+    add("--holdout", type=float, metavar="SHARE", help="how many (default: 0.2)")
+    add("-k", type=int, help="how many items are suggested (default: 5)")
+    add("--seed", type=int, metavar="N", help="default: 0")
+    add("--by", metavar="MEASURE", help="what ranks the rules (default: confidence)")
+    add("--fill", action=argparse.BooleanOptionalAction, help="suggest best sellers too (the default)")
+    add("--format", choices=("table", "csv", "json"), default="table")
+    _add_rule_limits(
+        parser, "which rules to mine (default: the 100,000 most frequent with two items and lift 1 or more)"
+    )
 
 
 def _report(parser: _Parser) -> None:
@@ -296,6 +362,8 @@ _COMMANDS = {
     "convert": (_convert, "convert between ARFF, tables and basket files"),
     "itemsets": (_itemsets, "mine frequent, closed or maximal itemsets"),
     "rules": (_rules, "mine association rules, and keep those that matter"),
+    "compare": (_compare, "find the associations that differ between two files, or between groups"),
+    "evaluate": (_evaluate, "measure recommendations on held-out baskets, beside the best sellers"),
     "describe": (_describe, "summarise baskets"),
     "similar": (_similar, "find similar baskets or texts by Jaccard"),
     "resilient": (_resilient, "mine outlier-resilient itemsets from sequences"),
@@ -313,12 +381,12 @@ def parse(words: list[str]) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"wekabridge {wekabridge.__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (add_arguments, summary) in _COMMANDS.items():
-        usage = f"wekabridge {name} DATA{' OUT' * (name == 'convert')} [options]"
+        usage = f"wekabridge {name} DATA{_FURTHER_FILES.get(name, '')} [options]"
         command = commands.add_parser(name, help=summary, description=summary, usage=usage, allow_abbrev=False)
         command.add_argument("data", metavar="DATA", help="a file, an http(s) URL, or - for standard input")
         add_arguments(command)
         if name != "resilient":
-            _add_reading(command)
+            _add_reading(command, name)
     remaining = iter(words)
     return parser.parse_args(
         [f"{word}={next(remaining, '')}" if word in _DASHED_VALUES else word for word in remaining]

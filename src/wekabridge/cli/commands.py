@@ -35,11 +35,15 @@ def _reading(given: Namespace) -> dict[str, Any]:
         if len(bins) > 1 and not all(name for name, _, _ in named):
             raise InputError("give `bins=` once for all columns, or as COLUMN=BINS for each.")
         reading["bins"] = {name: value for name, _, value in named} if named[0][0] else bins[0]
+    if where := reading.get("where"):
+        reading["where"] = {name: [value for own, value in where if own == name] for name, _ in where}
+    if given.command == "cluster":  # it has a --label of its own
+        reading.pop("label", None)
     return reading
 
 
 def _data(given: Namespace) -> Any:
-    sources = [getattr(given, name, None) for name in ("data", "recount", "categories", "like")]
+    sources = [getattr(given, name, None) for name in ("data", "recount", "categories", "like", "other", "saved")]
     for source in (*sources, *(getattr(given, "rules", None) or ())):
         require_different(source, getattr(given, "output", None))
     return sys.stdin.buffer if given.data == "-" else given.data
@@ -67,7 +71,7 @@ def _baskets(given: Namespace) -> wb.Transactions:
     return baskets
 
 
-def _say_read(source: object, data: wb.Transactions | wb.Itemsets) -> None:
+def _say_read(source: object, data: wb.Transactions | wb.Itemsets | wb.Rules) -> None:
     how = data.reading if isinstance(data, wb.Transactions) else "saved results"
     say(f"Read {source if isinstance(source, str) else '-'} as {how}: {contents(data)}")
 
@@ -163,14 +167,18 @@ def itemsets(given: Namespace) -> None:
         return
     options = _machine(given)
     data, options = (_data(given), options | _reading(given)) if "client" in options else (_baskets(given), options)
-    found = wb.mine_itemsets(data, **thresholds, **_picked(given, "min_size", "kind", "top"), **options)
+    by_value = given.sort == "value"
+    found = wb.mine_itemsets(
+        data, **thresholds, **_picked(given, "min_size", "kind", *["top"] * (not by_value)), **options
+    )
+    found = found.top(given.top or max(len(found), 1), "value") if by_value else found
     if output.wants_text(given):
         from wekabridge.formats.results.writing import plain_text
 
         output.say_notes(found.notes)
         output.write_text(plain_text(found) + "\n", given.output)
     else:
-        output.emit_result(given, found, "support")
+        output.emit_result(given, found, None if by_value else "support")
 
 
 def _selection(given: Namespace) -> Selection:
@@ -190,7 +198,9 @@ def rules(given: Namespace) -> None:
     found = _selected_rules(given)
     if given.recommend:
         output.say_notes(found.notes)
-        suggested = found.recommend(given.recommend, **{"by": given.sort} if given.sort else {})
+        fill = bool(found.n) and not _picked(given, "min_support", "min_count") if given.fill is None else given.fill
+        options = _picked(given, "k") | ({"by": given.sort} if given.sort else {})
+        suggested = found.recommend(given.recommend, fill=fill, **options)
         output.emit_frame(given, suggested.drop(columns="basket"))
     elif _is_html(given):
         _write_report(given, found)
@@ -206,6 +216,46 @@ def report(given: Namespace) -> None:
 def discover(given: Namespace) -> None:
     options = _picked(given, "k", "by", "alpha", "varied", "direction", "max_size", "limit", "threads")
     output.emit_result(given, wb.discover(_baskets(given), **options), None)
+
+
+def compare(given: Namespace) -> None:
+    from wekabridge.api.comparison import second_like
+    from wekabridge.cli.comparison import comparison_text
+
+    data = [_baskets(given)]
+    if given.other is not None:
+        data.append(second_like(data[0], given.other, _reading(given)))
+        _say_read(given.other, data[1])
+    items = wb.compare_items(*data, **_picked(given, "alpha"))
+    if given.items:
+        output.emit_frame(given, items)
+        return
+    rules = wb.compare(*data, **_picked(given, "alpha", "min_count", "max_size", "threads"))
+    if given.output is None and given.format == "table":
+        print(comparison_text(rules, items, output.shown_rows(given)))
+    else:
+        output.emit_frame(given, rules)
+        say(f"Associations that differ: {len(rules):,}. Items that are commoner in one (--items): {len(items):,}.")
+
+
+def evaluate(given: Namespace) -> None:
+    import pandas as pd
+
+    from wekabridge.api.recommending import evaluate_by_splitting
+
+    options, splitting = _picked(given, "k", "seed", "by", "fill"), _picked(given, "split", "holdout")
+    if given.saved is None:
+        result = evaluate_by_splitting(_baskets(given), _rule_limits(given), **splitting, **options)
+    elif stray := splitting | _rule_limits(given):
+        raise InputError(f"saved rules are tried as they are, on all the data. Leave out `{next(iter(stray))}=`.")
+    else:
+        result = wb.evaluate(given.saved, _data(given), **options, **_reading(given))
+    if given.format == "json":
+        output.print_json(asdict(result))
+    elif given.format == "csv":
+        output.emit_frame(given, pd.DataFrame([asdict(result)]))
+    else:
+        print(result)
 
 
 def _write_report(given: Namespace, found: wb.Rules) -> None:

@@ -11,6 +11,7 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from wekabridge.errors import InputError
 from wekabridge.model.measure_names import MeasureName
 from wekabridge.reading.options import MARKS
 
@@ -48,7 +49,11 @@ def _words(name: str, value: object) -> list[str]:
     if isinstance(value, bool):
         return [_flag(name if value else f"no_{name}")]
     if isinstance(value, dict):
-        value = [f"{column}={own}" for column, own in value.items()]
+        value = [
+            f"{column}{'' if column.endswith(('<', '>', '=')) else '='}{each}"
+            for column, own in value.items()
+            for each in (own if name == "where" and isinstance(own, list) else [own])
+        ]
     texts = list(map(str, value if isinstance(value, list) else [value]))
     texts = [_MARK_NAMES.get(text, text) for text in texts] if "separator" in name else texts
     return [_flag(name) + ("=" if text.startswith("-") else " ") + shlex.quote(text) for text in texts]
@@ -117,6 +122,15 @@ def emit_result(given: Namespace, result: Any, order: str | None, measures: Sequ
         return str(shown.to_text(shown_rows(given)))
 
     say_notes(result.notes)
+    if (row := getattr(given, "baskets_of", None)) is not None:
+        import pandas as pd
+
+        if not 1 <= row <= len(result):
+            raise InputError(f"`baskets_of={row}` names no row; there are {contents(result)}.")
+        chosen = (result.sort(order) if order else result)[row - 1 : row]
+        say(chosen.to_text())
+        emit_frame(given, pd.DataFrame({"basket": chosen.basket_ids(0)}))
+        return
     if given.output is None:
         emit_table(given, lambda: result_table(result, measures), for_people)
     else:

@@ -23,6 +23,13 @@ def number_text(value: float) -> str:
     return f"{value:.2g}" if 0 < abs(value) < 1e-4 else f"{value:.4f}"
 
 
+def money_texts(values: Array) -> Array:
+    distinct, place = np.unique(values, return_inverse=True)
+    return np.array([f"{value:,.2f}" if abs(value) >= 1 else number_text(value) for value in distinct.tolist()], str)[
+        place
+    ]
+
+
 def probability_texts(logarithms: Array) -> Array:
     """From logarithms to base 10, so that a value below the least float is not shown as 0."""
 

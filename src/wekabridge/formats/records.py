@@ -40,7 +40,7 @@ def frame_table(frame: Any) -> Any:
 
 def frame_columns(frame: Any) -> Columns:
     """Numbers first, so that long texts cannot push them out of sight."""
-    numbers = {name: np.asarray(own) for name, own in frame.items() if own.dtype.kind in "iuf"}
+    numbers = {name: np.asarray(own) for name, own in frame.items() if own.dtype.kind in "iufb"}
     texts = {name: _texts(frame[name], lambda cell: printable(_spelled(cell))) for name in frame if name not in numbers}
     return numbers | texts
 

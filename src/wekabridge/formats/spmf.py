@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from wekabridge.errors import warn
 from wekabridge.formats.content import Cells, Content, Parser
 from wekabridge.formats.decoding import Block
 from wekabridge.formats.delimited.splitting import Dialect
-from wekabridge.formats.tables import Grid
+from wekabridge.formats.tables import Grid, Utilities
 
 NAME, OPTIONS = "FIMI or SPMF text", ("separator", "header", "skip_rows", "encoding")
 SAMPLE_BYTES = 1 << 12
@@ -21,6 +24,7 @@ _ITEMS = rb"(?:<\d+> )?\d++(?:[(\[][\d.]+[)\]])?(?: ++(?:\d++(?:[(\[][\d.]+[)\]]
 _LINES = re.compile(
     rb"(?:[ \r\n]++|%s *+(?::-?[\d.]+:[\d. -]+(?::\d+)?|\|\d+|SUtility:\d+)? *+(?=[\r\n]|\Z))*+" % _ITEMS
 )
+_BEFORE_UTILITIES = re.compile(rb"(?m)^(?:[^#%@:\r\n]*:[^:\r\n]*:|[^\r\n]*)")
 _NO_ITEM = re.compile(r"^-[12]$|^<\d+>$|[(\[][\d.]+[)\]]$")
 
 
@@ -46,13 +50,29 @@ def read(content: Content) -> list[Cells]:
     ends = "S" if b"S" in rows else "".join(mark for mark in ":|" if mark.encode() in rows)
     parser = _Parser(Dialect(" ", stop_at=ends, comments="#%@"), has_marks=re.search(rb" -|[(\[<]", rows) is not None)
     if b"@" not in content.head.data or not _NAME.search(content.head.data):
+        if ":" in ends:
+            blocks = list(content.blocks())
+            return [Cells(_with_utilities(parser, blocks), how="space-separated, with SPMF's utilities", parser=parser)]
         first, whole = parser.dialect.first_and_whole(content)
         return [Cells(parser.unmarked(first), lambda: parser.unmarked(whole()), how="space-separated", parser=parser)]
     # A name may stand anywhere in the file, so such a file is one chunk.
     blocks = list(content.blocks())
     names = {number.decode(): name.decode().strip() for each in blocks for number, name in _NAME.findall(each.data)}
-    named = parser.parse(iter(blocks), is_first=True).respelled(lambda number: names.get(number, number))
+    numbered = _with_utilities(parser, blocks) if ":" in ends else parser.parse(iter(blocks), is_first=True)
+    named = numbered.respelled(lambda number: names.get(number, number))
     return [Cells(named, options={"header": False}, how="with SPMF's item names")]
+
+
+def _with_utilities(parser: _Parser, blocks: list[Block]) -> Grid:
+    """A line is `items:their total:the utility of each`."""
+    items = parser.parse(iter(blocks), is_first=True)
+    after = (block._replace(data=_BEFORE_UTILITIES.sub(b"", block.data)) for block in blocks)
+    cells = parser.dialect.parse(after, is_first=True)
+    is_number = all(re.fullmatch(r"-?\d+\.?\d*", cell) for cell in cells.values)
+    if is_number and np.array_equal(cells.lines, items.lines) and np.array_equal(cells.rows.indptr, items.rows.indptr):
+        return replace(items, utilities=Utilities(cells.lines, cells.rows, cells.values.astype(float)))
+    warn("some lines do not have one utility for each item, so the baskets get no amounts.")
+    return items
 
 
 @dataclass(frozen=True)

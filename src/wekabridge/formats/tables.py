@@ -55,6 +55,15 @@ class Column:
         codes = inverse(kept, len(self.values) + 1)
         return replace(self, values=self.values[kept], codes=codes.take(self.codes), default=int(codes[self.default]))
 
+    def take(self, rows: Array) -> Column:
+        """Dense, and without the values that are then neither used nor declared."""
+        lists = None if self.lists is None else self.lists.take(rows)
+        taken = replace(self, codes=self.dense_codes()[rows], height=len(rows), rows=None, default=-1, lists=lists)
+        if self.declared or lists is not None:
+            return taken
+        used = np.flatnonzero(taken.counts)
+        return replace(taken.keeping(used), numbers=None if self.numbers is None else self.numbers[used])
+
     def holders(self, item_of_value: Array) -> tuple[Array, Array]:
         """The rows whose value maps to an item, and those items."""
         lookup = np.append(item_of_value, -1).astype(np.int32)
@@ -88,11 +97,24 @@ class Table(ABC):
 
 
 @dataclass(frozen=True, eq=False)
+class Utilities:
+    """SPMF's: a number for each cell of the rows on these lines."""
+
+    lines: Array
+    rows: Ragged  # positions in `numbers`
+    numbers: Array
+
+    def on(self, lines: Array) -> Array:
+        return np.asarray(self.numbers[self.rows.take(np.searchsorted(self.lines, lines)).indices])
+
+
+@dataclass(frozen=True, eq=False)
 class Grid:
     rows: Ragged  # positions in `texts`; blank lines are left out
     texts: Texts
     lines: Array  # the line that each row starts on
     decimal_comma: bool = False  # whether 1,5 is a number here
+    utilities: Utilities | None = None
 
     @classmethod
     def from_lists(cls, rows: Sequence[Sequence[str]], first_line: int = 1) -> Grid:

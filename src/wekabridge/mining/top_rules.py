@@ -32,7 +32,7 @@ class Ranking:
     by: str = "support"
 
     def values(self, rules: Rules) -> Array:
-        return bounds.comparable(rules.measure(self.by).astype(float)) if rules.n else rules._ranks(self.by)
+        return bounds.comparable(rules._ranks(self.by).astype(float))
 
     def keys(self, rules: Rules) -> list[Array]:
         return [-self.values(rules), -rules.counts, rules.measure("size")]

@@ -45,7 +45,8 @@ def category_vocabulary(vocabulary: Vocabulary, found: list[Item | None]) -> tup
     """And the id in it of each item. One with no category keeps its name, and so its attribute."""
     names = [name if category is None else category for name, category in zip(vocabulary.names, found, strict=True)]
     rolled, ids = Vocabulary.sorted_from(names)
-    return replace(rolled, attributes=vocabulary.attributes), ids
+    codes = {name: code for name, code in vocabulary.codes.items() if name in rolled._ids}
+    return replace(rolled, attributes=vocabulary.attributes, codes=codes), ids
 
 
 def as_setting(categories: Mapping[Item, Item]) -> dict[Item, Item]:

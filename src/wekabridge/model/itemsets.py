@@ -163,10 +163,14 @@ class Itemsets(Result[Itemset]):
 
     def _columns_from(self, baskets: Transactions) -> dict[str, Array]:
         if self.kind != "discovered":
-            return {}
+            return super()._columns_from(baskets)
         is_negative = self.provenance.thresholds.get("direction") == "negative"
         counter = SetCounter(baskets.rows, baskets.frequencies)
-        return finding_columns(counter, self.vocabulary, self.sets, "negative" if is_negative else "positive")
+        columns = finding_columns(counter, self.vocabulary, self.sets, "negative" if is_negative else "positive")
+        return columns | super()._columns_from(baskets)
+
+    def _whole_sets(self) -> Ragged:
+        return self.sets
 
     def _records(self) -> list[Itemset]:
         sets = frozensets(self.sets, self.vocabulary)

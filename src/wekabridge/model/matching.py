@@ -91,4 +91,9 @@ def united(own: Vocabulary, ids: Array, other: Vocabulary) -> tuple[Vocabulary, 
     for name, at in zip(spare.names, spare.ids_in(rest).tolist(), strict=True):
         if at >= 0:
             names[at] = name
-    return Vocabulary((*own.names, *names), attributes={**other.attributes, **own.attributes}), places
+    codes = dict(own.codes)
+    for at, name in enumerate(names) if other.codes else ():
+        code = other.codes.get(name, name)
+        names[at] = f"{name} ({code})" if name in own._ids else name
+        codes[names[at]] = code
+    return Vocabulary((*own.names, *names), None, {**other.attributes, **own.attributes}, codes), places

@@ -8,7 +8,7 @@ from typing import Literal, TypedDict
 MeasureName = Literal[
     "support", "confidence", "lift", "leverage", "conviction", "weka_conviction", "mutual_information", "jaccard",
     "cosine", "kulczynski", "imbalance_ratio", "zhangs_metric", "certainty", "odds_ratio", "phi", "chi_squared",
-    "count", "size", "p_value", "adjusted_p_value", "log10_p_value", "log10_adjusted_p_value",
+    "count", "size", "value", "p_value", "adjusted_p_value", "log10_p_value", "log10_adjusted_p_value",
     "original_support", "original_confidence", "original_lift",
     "reported_confidence", "reported_lift", "reported_leverage", "reported_conviction",
 ]  # fmt: skip
@@ -18,6 +18,8 @@ MeasureNames = MeasureName | Sequence[MeasureName]
 class FurtherBounds(TypedDict, total=False):
     """All but the two commonest, which `mine_rules` names itself."""
 
+    min_value: float | None
+    max_value: float | None
     max_support: float | None
     max_confidence: float | None
     min_lift: float | None

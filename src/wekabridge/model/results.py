@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast, overload
 
 import numpy as np
 import pyarrow as pa
 
+from wekabridge.arrays.amounts import without_float_noise
+from wekabridge.arrays.counting import SetCounter
 from wekabridge.arrays.ragged import Ragged
+from wekabridge.arrays.set_index import counted_once
 from wekabridge.arrays.texts import picked_cells, table_of_arrays, texts_from
 from wekabridge.display.markup import latex_table, markdown_table
-from wekabridge.display.tables import Columns, probability_texts
+from wekabridge.display.tables import Columns, money_texts, probability_texts
 from wekabridge.display.words import plural
 from wekabridge.errors import InputError, import_extra, listing, nearest_hint, require_whole, warn
 from wekabridge.model.categories import Categories, as_setting, category_pairs
@@ -22,7 +26,7 @@ from wekabridge.model.measure_names import MeasureName, MeasureNames
 from wekabridge.model.previewed import Picked, Previewed, row_numbers
 from wekabridge.model.settings import Provenance, Settings
 from wekabridge.model.thresholds import require_number
-from wekabridge.model.transactions import Transactions, in_terms_of, rolled_like, rolled_up
+from wekabridge.model.transactions import Transactions, ids_or_positions, in_terms_of, remapped, rolled_like, rolled_up
 from wekabridge.model.vocabulary import Items, Vocabulary, as_items, same_sets, set_lists, set_texts
 from wekabridge.runtime.garbage import collection_paused
 from wekabridge.runtime.kernels import Array
@@ -37,6 +41,7 @@ Record = TypeVar("Record")
 MOST_ROWS_SHOWN = 1000
 KNOWN_FROM_COUNTS = ("count", "size", "confidence")
 REPORTED = "reported_"  # starts the annotations that keep another tool's own values
+VALUE = "value"
 LOGARITHM = "log10_"  # starts the annotation that holds the logarithm of another
 
 
@@ -63,7 +68,7 @@ class Result(Previewed, Generic[Record]):
 
     _INTERNAL = frozenset(
         "counts vocabulary source provenance searched_items knows_all_items reader sets sides "  # noqa: SIM905
-        "antecedents consequents antecedent_counts consequent_counts".split()
+        "best_sellers antecedents consequents antecedent_counts consequent_counts".split()
     )
     _COMPARED: ClassVar[tuple[str, ...]]
 
@@ -211,6 +216,29 @@ class Result(Previewed, Generic[Record]):
         """
         return self._kept(np.arange(min(require_whole("k", k, 0), len(self))), "head", k=k)
 
+    def basket_ids(self, row: int) -> list[Hashable]:
+        """The baskets that hold all the items of one row.
+
+        Parameters
+        ----------
+        row : its position, from 0.
+
+        Returns
+        -------
+        Their ids, or where the data had none their positions.
+
+        Examples
+        --------
+        >>> itemsets = wb.mine_itemsets({"A1": ["a", "b"], "A2": ["a"]}, min_count=1)
+        >>> itemsets.basket_ids(2)
+        ['A1']
+        """
+        if self.source is None:
+            raise InputError("listing baskets needs them at hand: call .recount(data) first.")
+        items = self._take(np.array([range(len(self))[row]]))._whole_sets()[0]
+        is_asked = self.vocabulary.mask(items)
+        return list(ids_or_positions(self.source)[self.source.rows.row_sums(is_asked) == len(items)].tolist())
+
     def recount(self, other: Data) -> Self:
         """The same rows counted on other baskets, with the former measures beside them as `original_...`.
 
@@ -238,10 +266,10 @@ class Result(Previewed, Generic[Record]):
         # The other items stay too: a later roll-up needs them.
         vocabulary, places = united(self.vocabulary, ids, baskets.vocabulary)
         if vocabulary != baskets.vocabulary:
-            baskets = replace(baskets, rows=baskets.rows.as_sets(places), vocabulary=vocabulary)
+            baskets = remapped(baskets, places, vocabulary)
         read = baskets.provenance
         counted = counted_on(replace(self, vocabulary=vocabulary), baskets)
-        former = [*self._known_measures(), *(name for name in ("lift", "value") if name in self.annotations)]
+        former = [*self._known_measures(), *(name for name in ("lift", VALUE) if name in self.annotations)]
         return replace(
             counted,
             annotations={**counted.annotations, **{f"original_{name}": self.measure(name) for name in former}},
@@ -369,6 +397,8 @@ class Result(Previewed, Generic[Record]):
         for name in [name for name in numbers if name.endswith("p_value") and name in own]:
             with np.errstate(all="ignore"):
                 numbers[name] = probability_texts(self.annotations.get(LOGARITHM + name, np.log10(numbers[name])))
+        for name in [name for name in numbers if name in (VALUE, f"original_{VALUE}")]:
+            numbers[name] = money_texts(numbers[name])
         return numbers
 
     def _known_measures(self) -> list[str]:
@@ -384,6 +414,8 @@ class Result(Previewed, Generic[Record]):
             require_baskets_known(self, [name])
         if name in self.annotations and self.annotations[cast(str, name)].dtype == object:
             raise InputError(f"{name} is text, so it cannot rank the rows.")
+        if name == VALUE and VALUE not in self.annotations:
+            raise InputError("these results have no value. Read the data with `value=`.")
         logarithms = self.annotations.get(f"{LOGARITHM}{name}")
         return self.measure(cast(str, name)) if logarithms is None else logarithms
 
@@ -413,7 +445,7 @@ class Result(Previewed, Generic[Record]):
             if limit is None:
                 continue
             if side not in ("min", "max") or name not in self.annotations:
-                hint = " Read the data with `value=`." * (name == "value")
+                hint = " Read the data with `value=`." * (name == VALUE)
                 raise InputError(f"`{argument}=` does not apply: these results have no column {name}.{hint}")
             require_number(argument, limit)
             values = self.annotations[name]
@@ -422,7 +454,11 @@ class Result(Previewed, Generic[Record]):
 
     def _columns_from(self, baskets: Transactions) -> dict[str, Array]:
         """The further columns that follow from the baskets that it is counted on."""
-        return {}
+        return value_column(self, baskets)
+
+    def _whole_sets(self) -> Ragged:
+        """All the items of each row."""
+        raise NotImplementedError
 
     def _holding(self, sets: Ragged, **wanted: Items | None) -> Array:
         """Which sets hold all of the first argument's items, and none of the second's."""
@@ -487,6 +523,14 @@ def counted_on(result: AnyResult, baskets: Transactions) -> AnyResult:
     baskets = in_terms_of(baskets, result.vocabulary)
     columns = result._columns_from(baskets)
     return replace(result, n=len(baskets), source=baskets, annotations=columns, notes=(), **result._counts_in(baskets))
+
+
+def value_column(result: Result[Any], baskets: Transactions | None) -> dict[str, Array]:
+    """The amounts of each row's items, in the baskets that hold them all. Nothing where baskets have no amounts."""
+    if baskets is None or baskets.amounts is None:
+        return {}
+    add_up = partial(SetCounter(baskets.rows, baskets.frequencies).values, baskets.amounts)
+    return {VALUE: without_float_noise(counted_once(result._whole_sets().as_sets(), add_up))}
 
 
 def catalog_size(result: Result[Any]) -> int:

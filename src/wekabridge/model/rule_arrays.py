@@ -62,6 +62,7 @@ class RuleArrays(Result[Rule]):
     consequents: Array
     antecedent_counts: Array
     consequent_counts: Array
+    best_sellers: tuple[tuple[Item, int], ...] = ()  # with their counts, where the rules were loaded
 
     _COMPARED = ("support", "confidence", "lift")
 
@@ -85,6 +86,9 @@ class RuleArrays(Result[Rule]):
         sets = spell(rules.sides, rules.vocabulary)
         sides = {"antecedents": take(sets, rules.antecedents), "consequents": take(sets, rules.consequents)}
         return sides | numeric_columns(rules, further)
+
+    def _whole_sets(self) -> Ragged:
+        return unions(self)
 
     def _used_items(self) -> Array:
         return compacted(self).sides.value_counts(len(self.vocabulary)) > 0

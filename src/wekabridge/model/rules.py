@@ -14,18 +14,17 @@ from wekabridge.arrays.set_index import distinct_rows
 from wekabridge.errors import InputError, listing, nearest_hint, require_whole, warn
 from wekabridge.model.categories import Categories
 from wekabridge.model.inputs import Data
-from wekabridge.model.labels import are_flags
 from wekabridge.model.matching import matched
 from wekabridge.model.measure_names import MeasureBounds, MeasureName
+from wekabridge.model.recommending import suggestions
 from wekabridge.model.results import counted_on, frozensets, require_baskets_known
 from wekabridge.model.rule_arrays import RuleArrays, compacted, count_table, first_of_each, unions
 from wekabridge.model.settings import given
 from wekabridge.model.significant import Significance
 from wekabridge.model.thresholds import Bounds, least_count, require_number, simplest_fraction
 from wekabridge.model.transactions import Transactions, ids_or_positions, in_terms_of
-from wekabridge.model.vocabulary import Items, Vocabulary, as_items
+from wekabridge.model.vocabulary import Items, as_items
 from wekabridge.runtime.kernels import Array
-from wekabridge.statistics.recommendation import best_rules_by_item
 from wekabridge.statistics.redundancy import improves_on_general_rules
 from wekabridge.statistics.significance import Correction, Direction, Test
 from wekabridge.storage.tables import StoredTable
@@ -77,7 +76,7 @@ class Rules(RuleArrays):
         any_in_antecedent, any_in_consequent : items of which it must hold at least one.
         consequent : exactly this right-hand side.
         min_size, max_size, min_count : the items on both sides together, and the baskets that hold them.
-        thresholds : `min_` or `max_` and any measure, such as `min_lift=2`.
+        thresholds : `min_` or `max_` and any measure or `value`, such as `min_lift=2`.
 
         Returns
         -------
@@ -92,6 +91,7 @@ class Rules(RuleArrays):
         bounds = Bounds(cast("Mapping[str, float | None]", thresholds))
         require_baskets_known(self, given(thresholds))
         kept = bounds.keep(*count_table(self)) & self._within_sizes(min_size, max_size)
+        kept &= self._within_bounds(bounds.on_value)
         kept &= self.counts >= (least_count(self.n, None, min_count) or 0)
         left = self._holding(self.sides, in_antecedent=in_antecedent, not_in_antecedent=not_in_antecedent)
         right = self._holding(self.sides, in_consequent=in_consequent, not_in_consequent=not_in_consequent)
@@ -206,7 +206,9 @@ class Rules(RuleArrays):
         """
         return Significance(alpha, test, correction, direction, productive).apply(self)
 
-    def recommend(self, baskets: Items | Data, *, k: int = 5, by: MeasureName = "confidence") -> pd.DataFrame:
+    def recommend(
+        self, baskets: Items | Data, *, k: int = 5, by: MeasureName = "confidence", fill: bool = False
+    ) -> pd.DataFrame:
         """For one basket or many, the items that it lacks, best first, each with the rule behind it.
 
         Parameters
@@ -214,7 +216,9 @@ class Rules(RuleArrays):
         baskets : the items of one basket, or baskets in any form. Items that the rules do not know get a warning;
             if they know none, that is an error.
         k : how many items at most for each basket.
-        by : the measure that ranks the rules.
+        by : the measure that ranks the rules. One with a lift under 1 is never a reason.
+        fill : suggest best sellers too, marked in `best_seller`. One that more baskets hold than a rule's
+            confidence comes before that rule.
 
         Returns
         -------
@@ -229,20 +233,15 @@ class Rules(RuleArrays):
         import pandas as pd
 
         baskets = self._baskets_to_serve(baskets)
-        order: list[MeasureName] = [by, "confidence", "lift" if self.n else "count", "support"]
-        ranked = compacted(self.sort(order))
-        owners, items, rows = best_rules_by_item(
-            in_terms_of(baskets, self.vocabulary).rows,
-            ranked.sides.take(ranked.antecedents),
-            ranked.sides.take(ranked.consequents),
-            _exclusive_groups(self.vocabulary),
-            require_whole("k", k),
-        )
-        sets = frozensets(ranked.sides, self.vocabulary)
+        require_baskets_known(self, ["filling up"] * fill)
+        found = suggestions(self, in_terms_of(baskets, self.vocabulary).rows, require_whole("k", k), by, fill=fill)
+        reasons = compacted(found.reasons)
+        sets = frozensets(reasons.sides, self.vocabulary)
         return pd.DataFrame(
-            {"basket": ids_or_positions(baskets)[owners], "item": self.vocabulary.array[items]}
-            | {"antecedents": sets[ranked.antecedents[rows]], "consequents": sets[ranked.consequents[rows]]}
-            | {name: ranked.measure(name)[rows] for name in ("confidence", "lift", "support", by)}
+            {"basket": ids_or_positions(baskets)[found.baskets], "item": self.vocabulary.array[found.items]}
+            | {"antecedents": sets[reasons.antecedents], "consequents": sets[reasons.consequents]}
+            | {name: reasons.measure(name) for name in ("confidence", "lift", "support", by)}
+            | ({"best_seller": found.are_best_sellers} if fill else {})
         )
 
     def _baskets_to_serve(self, data: Any) -> Transactions:
@@ -292,15 +291,6 @@ class Rules(RuleArrays):
         first = first_of_each(merged)
         apart = unions(merged).sizes == merged.measure("size")
         return counted_on(merged._take(first[apart[first]]), rolled)
-
-
-def _exclusive_groups(vocabulary: Vocabulary) -> Array:
-    """For each item, the first of those that exclude each other: the labels of an attribute, unless yes and no."""
-    groups, firsts = np.arange(len(vocabulary)), dict[str, int]()
-    for item, (attribute, label) in enumerate(vocabulary.meanings if vocabulary.attributes else ()):
-        if label is not None and not are_flags(vocabulary.attributes.get(attribute, ())):
-            groups[item] = firsts.setdefault(attribute, item)
-    return groups
 
 
 def rules_from_sides(antecedents: Ragged, consequents: Ragged, **fields: Any) -> Rules:

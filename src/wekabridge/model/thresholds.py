@@ -65,7 +65,10 @@ class Bounds:
 
     def __init__(self, given: Mapping[str, float | None]) -> None:
         self.limits: dict[tuple[str, str], float] = {}
+        self.on_value = {name: given[name] for name in ("min_value", "max_value") if given.get(name) is not None}
         for argument, value in given.items():
+            if argument in ("min_value", "max_value"):  # it does not follow from the counts
+                continue
             side, _, name = argument.partition("_")
             if side not in ("min", "max") or name not in measures.BY_NAME:
                 known = [f"{side}_{name}" for side in ("min", "max") for name in measures.BY_NAME]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar, cast, overload
 
 import numpy as np
 
+from wekabridge.arrays.amounts import amounts_of_rows, summed_amounts
 from wekabridge.arrays.counting import count_sets
 from wekabridge.arrays.item_lists import encode_lists
 from wekabridge.arrays.ragged import Ragged, frozen
@@ -35,7 +36,8 @@ Id = TypeVar("Id", bound=Hashable)
 class Transactions(Previewed):
     """Immutable baskets over one vocabulary. Empty baskets count.
 
-    `ids` holds the baskets' ids where the source had them, and `reading` says how the source was read.
+    `ids` holds the baskets' ids where the source had them, `groups` their groups where it was read with
+    `group=`, and `reading` says how the source was read.
 
     >>> baskets = Transactions.from_lists([["milk", "bread"], ["milk"], []])
     >>> len(baskets), baskets.items, baskets.to_lists()
@@ -47,8 +49,10 @@ class Transactions(Previewed):
     ids: Array | None = None
     provenance: Provenance = field(default_factory=Provenance)
     texts: Texts | None = None  # the documents, where each basket was made from one
+    amounts: Array | None = None  # beside `rows.indices`: what each item was worth in its basket
+    groups: Array | None = None
 
-    _INTERNAL = frozenset({"rows", "vocabulary", "texts", "frequencies", "provenance"})
+    _INTERNAL = frozenset({"rows", "vocabulary", "texts", "frequencies", "provenance", "amounts"})
 
     @classmethod
     def from_lists(cls, baskets: Iterable[Iterable[Item]] | Mapping[Id, Iterable[Item]]) -> Transactions:
@@ -90,7 +94,9 @@ class Transactions(Previewed):
         ids = None if self.ids is None else self.ids[chosen]
         texts = None if self.texts is None else pick(self.texts, chosen)
         provenance = self.provenance.then("slice", rows=len(chosen), of=len(self))
-        return replace(self, rows=self.rows.take(chosen), ids=ids, texts=texts, provenance=provenance)
+        amounts = None if self.amounts is None else amounts_of_rows(self.rows, self.amounts, chosen)
+        groups = None if self.groups is None else self.groups[chosen]
+        return Transactions(self.rows.take(chosen), self.vocabulary, ids, provenance, texts, amounts, groups)
 
     def __eq__(self, other: object) -> bool:
         """Whether the baskets are the same, in the same order, wherever they came from."""
@@ -270,10 +276,24 @@ class Transactions(Previewed):
         return {"size": first.sizes, "items": set_texts(first, self.vocabulary)}
 
 
-def baskets_from_codes(rows: Ragged, names: Sequence[Item | None]) -> Transactions:
+def baskets_from_codes(rows: Ragged, names: Sequence[Item | None], amounts: Array | None = None) -> Transactions:
     """From rows of positions in `names`, in any order and with repeats. A name of None is no item."""
     vocabulary, ids = Vocabulary.sorted_from(names)
-    return Transactions(rows.as_sets(ids), vocabulary)
+    return remapped(Transactions(rows, vocabulary, amounts=amounts), ids, vocabulary)
+
+
+def remapped(baskets: Transactions, ids: Array, vocabulary: Vocabulary) -> Transactions:
+    """With a new id for each item, or -1 to drop it. Items that merge add their amounts up."""
+    rows = baskets.rows.as_sets(ids)
+    amounts = None if baskets.amounts is None else summed_amounts(baskets.rows, baskets.amounts, ids, rows)
+    return replace(baskets, rows=rows, vocabulary=vocabulary, amounts=amounts)
+
+
+def renamed(baskets: Transactions, names: Sequence[Item | None]) -> Transactions:
+    vocabulary, ids = Vocabulary.sorted_from(names)
+    own = baskets.vocabulary.codes
+    codes = {new: own[old] for old, new in zip(baskets.items, names, strict=True) if old in own}
+    return remapped(baskets, ids, replace(vocabulary, codes=codes))
 
 
 def count_in(baskets: Transactions, sets: Ragged) -> Array:
@@ -292,7 +312,7 @@ def in_terms_of(baskets: Transactions, vocabulary: Vocabulary) -> Transactions:
     here = vocabulary.ids_in(baskets.vocabulary)
     mapping = np.full(len(baskets.vocabulary), -1)
     mapping[here[here >= 0]] = np.flatnonzero(here >= 0)
-    return replace(baskets, rows=baskets.rows.as_sets(mapping), vocabulary=vocabulary)
+    return remapped(baskets, mapping, vocabulary)
 
 
 def with_provenance(baskets: Transactions, provenance: Provenance) -> Transactions:
@@ -322,7 +342,7 @@ def rolled_up(
         warn(f"no category for {listing(unmapped)}; they keep their own names")
     vocabulary, ids = category_vocabulary(baskets.vocabulary, found)
     provenance = baskets.provenance.then("roll_up", categories=as_setting(categories))
-    return replace(baskets, rows=baskets.rows.as_sets(ids), vocabulary=vocabulary, provenance=provenance), ids
+    return replace(remapped(baskets, ids, vocabulary), provenance=provenance), ids
 
 
 def rolled_like(baskets: Transactions, provenance: Provenance, vocabulary: Vocabulary) -> Transactions:

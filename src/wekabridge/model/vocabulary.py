@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import repeat
 from unicodedata import normalize
@@ -46,6 +46,8 @@ class Vocabulary:
     origins: tuple[tuple[str, str], ...] | None = None  # the column and the cell of each item of a table
     # Those whose labels are items, with every label, even one that no row has.
     attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    # By name, where items are shown by a description. The code is then what makes two items the same.
+    codes: Mapping[Item, Item] = field(default_factory=dict, hash=False)
 
     @classmethod
     def sorted_from(cls, names: Sequence[Item | None]) -> tuple[Vocabulary, Array]:
@@ -57,7 +59,7 @@ class Vocabulary:
         return len(self.names)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Vocabulary, (self.names, self.origins, self.attributes)
+        return Vocabulary, (self.names, self.origins, self.attributes, self.codes)
 
     @cached_property
     def array(self) -> Array:
@@ -139,6 +141,8 @@ class Vocabulary:
 
         `7` is "7", emoji match in either form, and `milk`, `milk=t` and `milk=1` of a yes/no column are one item.
         """
+        if self is not other and (self.codes or other.codes):
+            return self._ids_by_code(other)
         if self is other or self.names == other.names:
             return np.arange(len(self), dtype=np.int32)
         ids = np.fromiter(map(other._ids.get, self.names, repeat(-1)), np.int32, len(self))
@@ -149,6 +153,22 @@ class Vocabulary:
             if found >= 0 and not is_taken[found]:
                 ids[item], is_taken[found] = found, True
         return ids
+
+    @cached_property
+    def _by_code(self) -> Vocabulary:
+        return replace(self, names=tuple(self.codes.get(name, name) for name in self.names), codes={})
+
+    @cached_property
+    def _by_description(self) -> Vocabulary:
+        return replace(self, codes={})
+
+    def _ids_by_code(self, other: Vocabulary) -> Array:
+        """Names with no codes of their own may be either."""
+        ids = self._by_code.ids_in(other._by_code)
+        if self.codes and other.codes:
+            return ids
+        described = self._by_description.ids_in(other._by_description)
+        return np.where((ids < 0) & ~np.isin(described, ids), described, ids)
 
     def _counterpart(self, item: int, other: Vocabulary) -> int:
         attribute, label = (text, None) if (text := self.texts[item]) in other.attributes else self.meanings[item]
@@ -168,7 +188,7 @@ class Vocabulary:
     def take(self, ids: Array) -> Vocabulary:
         chosen = ids.tolist()
         origins = self.origins and tuple(map(self.origins.__getitem__, chosen))
-        return Vocabulary(tuple(map(self.names.__getitem__, chosen)), origins, self.attributes)
+        return Vocabulary(tuple(map(self.names.__getitem__, chosen)), origins, self.attributes, self.codes)
 
 
 def used_names(sets: Ragged, vocabulary: Vocabulary) -> tuple[Ragged, list[Item]]:

@@ -19,6 +19,7 @@ from wekabridge.formats.ranges import text_ranges
 from wekabridge.formats.registry import refuse_other_options
 from wekabridge.formats.sources import is_url, naming_errors
 from wekabridge.formats.tables import SAMPLE_ROWS, Chunk
+from wekabridge.model.transactions import Transactions
 from wekabridge.reading.execution import execute
 from wekabridge.reading.files import open_content, ways_of, whole
 from wekabridge.reading.inference.choice import infer
@@ -26,6 +27,7 @@ from wekabridge.reading.likeness import alike
 from wekabridge.reading.options import ReadOptions
 from wekabridge.reading.parts import Part
 from wekabridge.reading.plans import Plan
+from wekabridge.reading.tidying import Sightings
 
 PARTITION_BYTES = 1 << 25
 HEAD_ROWS = 2 * SAMPLE_ROWS
@@ -38,13 +40,17 @@ class Piece:
     header: Header | None  # of an ARFF file
     chunk: Callable[[], Chunk]
 
-    def read(self) -> Part:
+    def read(self, seen: Sightings) -> Part:
         with naming_errors(self.path):
-            return execute(self.plan, self.chunk())
+            return execute(self.plan, self.chunk(), seen)
 
 
-def read_frame(frame: Any, plan: Plan) -> Part:
-    return execute(plan, FrameTable(frame))
+def read_frame(frame: Any, plan: Plan, seen: Sightings) -> Part:
+    return execute(plan, FrameTable(frame), seen)
+
+
+def read_lists(lists: Any, seen: Sightings) -> Part:
+    return Transactions.from_lists(lists)
 
 
 def frame_head(frame: Any) -> Any:

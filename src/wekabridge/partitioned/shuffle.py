@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
@@ -27,6 +27,7 @@ from wekabridge.reading.items import warn_of_twins
 from wekabridge.reading.options import TEXT_LAYOUTS, ReadOptions
 from wekabridge.reading.parts import Coding, Part, Records, Survey, settle, survey
 from wekabridge.reading.plans import Plan
+from wekabridge.reading.tidying import Sightings, labelled, without_excluded
 from wekabridge.runtime.kernels import Array
 
 GROUP_ENTRIES = 16_000_000
@@ -53,10 +54,10 @@ class _Boxed:
 
 
 def _read(reader: Any, *arguments: Any) -> Any:
-    part: Part = reader(*arguments)
+    part: Part = reader(*arguments, seen := Sightings())
     if isinstance(part, Records):
-        return part
-    return packed(part.rows, len(part.items)), _Boxed(part.items), part.ids if _is_long(arguments) else None
+        return part, seen
+    return (packed(part.rows, len(part.items)), _Boxed(part.items), part.ids if _is_long(arguments) else None), seen
 
 
 def _is_long(arguments: Sequence[Any]) -> bool:
@@ -64,20 +65,23 @@ def _is_long(arguments: Sequence[Any]) -> bool:
     return isinstance(plan, Plan) and plan.layout == "long"
 
 
-def _read_piece(piece: inputs.Piece) -> Part:
-    return piece.read()
+def _read_piece(piece: inputs.Piece, seen: Sightings) -> Part:
+    return piece.read(seen)
 
 
-def _survey(stored: Any) -> tuple[Survey, int]:
+def _survey(read: Any) -> tuple[Survey, int, Sightings]:
+    stored, seen = read
     if isinstance(stored, Records):
-        return survey(stored), sum(int(column.counts.sum()) for column in stored.columns)
-    return stored[1].value, len(stored[0][0]) + len(stored[0][1])
+        return survey(stored), sum(int(column.counts.sum()) for column in stored.columns), seen
+    return stored[1].value, len(stored[0][0]) + len(stored[0][1]), seen
 
 
-def _deal(stored: Any, coding: Coding, groups: int, seed: int) -> list[tuple[Packed, Array | None]]:
+def _deal(read: Any, shared: tuple[Coding, Array | None], groups: int, seed: int) -> list[tuple[Packed, Array | None]]:
+    (stored, _), (coding, tidy_ids) = read, shared
     ids = None if isinstance(stored, Records) else stored[2]
     part = stored if isinstance(stored, Records) else Transactions(unpacked(stored[0]), Vocabulary(stored[1].value))
     rows = coding.baskets(part).rows
+    rows = rows if tidy_ids is None else rows.as_sets(tidy_ids)
     if ids is None:
         owners = np.random.default_rng(seed).integers(groups, size=len(rows), dtype=np.int32)
     else:
@@ -114,11 +118,28 @@ def deal_into_groups(
     coding = settle(map(itemgetter(0), surveys), plan)
     if plan.layout not in TEXT_LAYOUTS:
         warn_of_twins(coding.vocabulary.names)
+    vocabulary, ids = _tidied(coding.vocabulary, map(itemgetter(2), surveys), plan, reading)
     groups = max(worker_threads(client), -(-sum(map(itemgetter(1), surveys)) // GROUP_ENTRIES))
-    shared = submit(client, _unboxed, _Boxed(coding))
+    shared = submit(client, _unboxed, _Boxed((coding, ids)))
     dealt = [submit(client, _deal, part, shared, groups, seed) for seed, part in enumerate(stored)]
     hands = [[submit(client, _hand, part, group) for part in dealt] for group in range(groups)]
-    return [submit(client, _collect, own, len(coding.vocabulary)) for own in hands], coding.vocabulary, header, plan
+    return [submit(client, _collect, own, len(vocabulary)) for own in hands], vocabulary, header, plan
+
+
+def _tidied(
+    vocabulary: Vocabulary, sightings: Iterable[Sightings], plan: Plan, reading: ReadOptions
+) -> tuple[Vocabulary, Array | None]:
+    """After `label=` and `exclude=`, with the new ids if any."""
+    seen, ids = Sightings(), None
+    for each in sightings:
+        seen.add(each)
+    seen.report()
+    if plan.label is not None:
+        vocabulary, ids = labelled(vocabulary, seen)
+    if "exclude" in reading:
+        vocabulary, kept = without_excluded(vocabulary, reading, warns="like" not in reading)
+        ids = kept if ids is None else kept[ids]
+    return vocabulary, ids
 
 
 def _unboxed(boxed: _Boxed) -> Any:
@@ -127,7 +148,7 @@ def _unboxed(boxed: _Boxed) -> Any:
 
 def _surveyed(
     client: Any, data: Any, reading: ReadOptions, partitions: int | None, *, careful: bool
-) -> tuple[list[Any], list[tuple[Survey, int]], Plan, Header | None]:
+) -> tuple[list[Any], list[tuple[Survey, int, Sightings]], Plan, Header | None]:
     def fetch(work: Any, *arguments: Any) -> Any:
         return next(results(client, [submit(client, work, *arguments)], "planning"))
 
@@ -152,11 +173,11 @@ def _surveyed(
                 heads.append(fetch(inputs.frame_head, own[len(heads)]))
             plan = inputs.plan_frames(heads, reading)
             stored = [submit(client, _read, inputs.read_frame, frame, plan) for frame in own]
-        elif reading.keys() - {"like"}:
+        elif reading.keys() - {"like", "exclude"}:
             raise InputError("a Dask bag holds one collection of items for each basket, and takes no reading options.")
         else:
             plan, stored = (
                 Plan({}, "basket", ""),
-                [submit(client, _read, Transactions.from_lists, part) for part in own],
+                [submit(client, _read, inputs.read_lists, part) for part in own],
             )
     return stored, list(results(client, [submit(client, _survey, part) for part in stored], "reading")), plan, header

@@ -56,6 +56,8 @@ class OnCluster:
     def of_data(cls, client: Any, data: Any, reading: ReadOptions, partitions: int | None) -> OnCluster:
         if "like" in reading and likeness_of(reading["like"]).provenance.roll_ups:
             raise InputError("items are rolled up into categories in memory, not on a cluster. Leave out `client=`.")
+        for name in sorted(reading.keys() & {"value", "group"})[:1]:
+            raise InputError(f"`{name}=` works in memory, not on a cluster. Leave out `client=`, or that option.")
         groups, vocabulary, header, plan = deal_into_groups(client, data, reading, partitions)
         provenance = replace(provenance_of(description(plan, None), plan.options, reading), data=data_name(data))
         return replace(cls.of_groups(client, groups, vocabulary), header=header, provenance=provenance)

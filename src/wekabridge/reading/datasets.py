@@ -13,13 +13,15 @@ from wekabridge.formats.arff.format import DatasetTable
 from wekabridge.formats.tables import Chunk, Table
 from wekabridge.model.dataset import Dataset
 from wekabridge.reading.bins import bin_values, treatments
-from wekabridge.reading.execution import Body
+from wekabridge.reading.body import Body
+from wekabridge.reading.conditions import conditions_of
 from wekabridge.reading.items import labels_of
 from wekabridge.reading.kinds import as_dates, truths, typed
 from wekabridge.reading.names import is_all, positions
 from wekabridge.reading.options import ReadOptions
 from wekabridge.reading.parts import repeated_rows
 from wekabridge.reading.plans import Plan
+from wekabridge.reading.tidying import Sightings
 from wekabridge.storage.attributes import DATE, NOMINAL, NUMERIC, STRING, Attribute
 from wekabridge.storage.tables import dense_cells, is_free_text, nominal_column, stored_column
 
@@ -37,7 +39,7 @@ def dataset_of(plan: Plan, chunk: Chunk, relation: str, options: ReadOptions, *,
             options,
             [(at + levels) % len(chunk.names) for at in unused if at + levels < len(data.attributes) or levels],
         )
-    body, nominal = Body.of(plan, chunk), options.get("nominal")
+    body, nominal = _selected(Body.of(plan, chunk)), options.get("nominal")
     as_labels = [] if is_all(nominal, plan.names) else positions(plan.names, nominal, "nominal")
     attributes, cells, texts = [], [], list[str]()
     for position, name in enumerate(plan.names):
@@ -58,7 +60,22 @@ def dataset_of(plan: Plan, chunk: Chunk, relation: str, options: ReadOptions, *,
         attributes.append(attribute)
         cells.append(own if values is None else np.append(values, np.nan)[column.codes])
     data = Dataset(relation, tuple(attributes), dense_cells(attributes, cells), texts_from(texts))
-    return prepared(data, options, unused)
+    return prepared(data, options | ReadOptions(where=None), unused)
+
+
+def _selected(body: Body) -> Body:
+    body = body.selected(seen := Sightings())
+    seen.report()
+    return body
+
+
+def _rows_where(data: Dataset, options: ReadOptions) -> Dataset:
+    names = tuple(attribute.name for attribute in data.attributes)
+    plan = Plan(options, "table", "", names, conditions=conditions_of(options.get("where"), names, "where"))
+    body = _selected(Body(DatasetTable(data), plan))
+    cells = dense_cells(data.attributes, [stored_column(data, at)[body.rows] for at in range(len(names))])
+    kept = replace(data, cells=cells, weights=body.of_rows(data.weights))
+    return replace(kept, cells=kept.cells.to_sparse(kept.schema)) if data.sparse else kept
 
 
 def with_labels(data: Dataset) -> Dataset:
@@ -72,6 +89,7 @@ def with_labels(data: Dataset) -> Dataset:
 
 
 def prepared(data: Dataset, options: ReadOptions, unused: Collection[int] = ()) -> Dataset:
+    data = _rows_where(data, options) if options.get("where") else data
     if not options.keys() & _CHANGES and not unused:
         return data
     table = DatasetTable(data)

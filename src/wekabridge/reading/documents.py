@@ -16,8 +16,8 @@ from wekabridge.formats.decoding import read_text
 from wekabridge.formats.tables import Documents
 from wekabridge.model.transactions import Transactions, baskets_from_codes
 from wekabridge.reading.emoji import emoji_baskets, find_emoji
-from wekabridge.reading.items import clean_names
 from wekabridge.reading.options import ReadOptions
+from wekabridge.reading.spelling import clean_names
 
 _BREAK = "\x1e"
 _EMOJI_BYTES = re.compile(rb"\xf0\x9f|\xe2[\x8c-\xad]|\xef\xb8\x8f")

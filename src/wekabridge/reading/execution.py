@@ -4,142 +4,75 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NoReturn
+from dataclasses import replace
 
 import numpy as np
 
 from wekabridge.arrays.item_lists import encode_lists
 from wekabridge.arrays.ragged import Ragged, offsets
+from wekabridge.arrays.subsets import places_within
 from wekabridge.arrays.texts import pick, texts_from
 from wekabridge.errors import AmbiguousError, InputError, as_arguments, excerpt
 from wekabridge.formats.arff.format import DatasetTable
-from wekabridge.formats.tables import Chunk, Column, Documents, Grid, Table
+from wekabridge.formats.tables import Chunk, Column, Documents, Grid
 from wekabridge.model.transactions import Transactions, baskets_from_codes
 from wekabridge.model.vocabulary import Item
+from wekabridge.reading.body import Body
 from wekabridge.reading.documents import document_transactions
-from wekabridge.reading.items import clean_names, rows_of_pairs
-from wekabridge.reading.kinds import NO_NUMBER, TOTAL, narrowed
+from wekabridge.reading.items import rows_of_pairs
+from wekabridge.reading.kinds import NO_NUMBER, TOTAL
+from wekabridge.reading.line_details import basket_groups, descriptions, line_amounts
 from wekabridge.reading.lists import items_of
-from wekabridge.reading.one_label import ONLY_PRESENCE, unary_cells_listed
-from wekabridge.reading.options import TEXT_LAYOUTS, ReadOptions
+from wekabridge.reading.options import TEXT_LAYOUTS
 from wekabridge.reading.parts import Part, Records, weighted
 from wekabridge.reading.plans import Plan
+from wekabridge.reading.spelling import clean_names
+from wekabridge.reading.tidying import Sightings
 from wekabridge.runtime.kernels import Array
 
 _QUANTITY = re.compile(r"\(?([-−]?)\+?[\d.,' ]*\d[\d.,' ]*(?:[eE][+-]?\d+)?([-)]?)(?: ?[^\W\d]{1,8}\.?)?")
 
 
-def folded(chunk: Chunk, options: ReadOptions) -> Chunk:
-    return chunk.respelled(narrowed) if options.get("fold_width") and isinstance(chunk, Grid) else chunk
-
-
-@dataclass(frozen=True)
-class Body:
-    """The rows of a chunk that hold data, as the columns of a plan."""
-
-    chunk: Grid | Table
-    plan: Plan
-
-    @classmethod
-    def of(cls, plan: Plan, chunk: Chunk) -> Body:
-        chunk = folded(chunk, plan.options)
-        assert not isinstance(chunk, Documents)
-        if isinstance(chunk, Table):
-            if list(map(str, chunk.names)) != list(plan.names):
-                raise InputError("the parts of the data have different columns.")
-            return cls(chunk, plan)
-        grid = chunk.from_line(plan.first_line)
-        grid = grid if plan.keeps_blank_rows else grid.without_blank_rows()
-        if plan.repeated_header:
-            grid = _without_rows_like(grid, plan.repeated_header)
-        if plan.left_out is None:
-            _refuse_surplus_cells(grid, len(plan.names))
-        return cls(grid, plan)
-
-    @cached_property
-    def is_listed_presence(self) -> bool:
-        """Whether a one-label attribute that a sparse row omits is absent."""
-        listed = unary_cells_listed(self.chunk.data) if isinstance(self.chunk, DatasetTable) else (False, False)
-        is_presence = self.plan.unary_listed == ONLY_PRESENCE
-        if (is_presence and listed[1]) or (listed[0] and not any(self.plan.unary_listed)):
-            raise InputError(
-                "its first sparse rows list one-label attributes otherwise than later ones. Declare them {f,t}."
-            )
-        return is_presence
-
-    def column(self, position: int) -> Column:
-        if isinstance(self.chunk, Grid):
-            return self.chunk.column(position, self.plan.names[position])
-        column = self.chunk.column(position)
-        if column.declared and len(column.values) == 1 and self.is_listed_presence:
-            return replace(column, default=-1)
-        if self.plan.options.get("fold_width") and position in self.plan.ids:
-            codes, values = encode_lists(
-                [[narrowed(each) if isinstance(each, str) else each for each in column.values]]
-            )
-            recoded = np.append(codes.indices, -1)[column.dense_codes()]
-            return Column(column.name, np.fromiter(values, object, len(values)), recoded, column.height)
-        return column
-
-    def refuse(self, row: int, problem: str) -> NoReturn:
-        if self.chunk.lines is None:
-            raise InputError(f"row {row + 1}: {problem}")
-        raise InputError(problem, line=int(self.chunk.lines[row]))
-
-
-def _without_rows_like(grid: Grid, cells: Sequence[str]) -> Grid:
-    if not (grid.values == cells[0])[grid.codes_at(0)].any():
-        return grid
-    alike = [np.append(grid.values == cell, not cell)[grid.codes_at(at)] for at, cell in enumerate(cells)]
-    return grid.take(np.flatnonzero(~np.logical_and.reduce(alike)))
-
-
-def _positions_in_rows(rows: Ragged) -> Array:
-    positions: Array = np.arange(len(rows.indices)) - np.repeat(rows.indptr[:-1], rows.sizes)
-    return positions
-
-
-def _refuse_surplus_cells(grid: Grid, width: int) -> None:
-    longer = grid.take(np.flatnonzero(grid.rows.sizes > width))
-    surplus = (_positions_in_rows(longer.rows) >= width) & (grid.values != "")[longer.rows.indices]
-    for row in longer.rows.row_numbers()[surplus][:1]:
-        raise InputError(
-            f"the row has {longer.rows.sizes[row]} values but there are {width} columns. Put a value that holds the "
-            'separator in double quotes. If the rows are baskets, pass `layout="basket"`, and `header=False` if the '
-            "first one is too.",
-            line=int(longer.lines[row]),
-        )
-
-
-def execute(plan: Plan, chunk: Chunk) -> Part:
-    """The chunk's baskets; or, where the items depend on all chunks, its columns."""
+def execute(plan: Plan, chunk: Chunk, seen: Sightings | None = None) -> Part:
+    """The chunk's baskets; or, where the items depend on all chunks, its columns. `seen` takes what else it shows."""
     if isinstance(chunk, Documents):
         return replace(document_transactions(chunk.texts, plan.options), ids=chunk.ids)
-    body = Body.of(plan, chunk)
-    height, ids = len(body.chunk), [body.column(position) for position in plan.ids]
-    weights = chunk.data.weights if isinstance(chunk, DatasetTable) else None
+    seen = seen or Sightings()
+    body = Body.of(plan, chunk).selected(seen)
+    height, ids = len(body), [body.column(position) for position in plan.ids]
+    weights = body.of_rows(chunk.data.weights) if isinstance(chunk, DatasetTable) else None
     _refuse_strays(body)
     if plan.layout == "long":
         if weights is not None and plan.options.get("weights") != "ignore":
             raise InputError('its order lines have weights, which baskets cannot. Pass `weights="ignore"`.')
-        return _orders(body, ids)
-    labels = _id_values(ids, np.arange(height)) if ids or isinstance(chunk, Grid) else chunk.row_labels()
+        return _orders(body, ids, seen)
+    rows = np.arange(height)
+    labels = _id_values(ids, rows) if ids or isinstance(chunk, Grid) else body.of_rows(chunk.row_labels())
+    if labels is None and body.rows is not None:  # a frame's rows keep the numbers that they had
+        labels = body.rows
+    groups = basket_groups(body, rows, rows, rows, seen)
     if plan.layout == "onehot" and labels is not None:
         margin = plan.names[plan.items[-1]]
         for row in np.flatnonzero(labels == margin)[:1] if margin == "All" or TOTAL.fullmatch(margin) else ():
             body.refuse(row, f"the row and the column {excerpt(margin)} are sums. Remove both.")
     if plan.layout in ("onehot", "table"):
-        return Records([body.column(position) for position in plan.items], height, weights, labels)
+        return Records([body.column(position) for position in plan.items], height, weights, labels, groups)
     if plan.layout in TEXT_LAYOUTS:
         columns = [body.column(position) for position in plan.items]
         codes = columns[0].dense_codes()
         texts = pick(texts_from([*map(str, columns[0].values), ""]), np.where(codes < 0, len(columns[0].values), codes))
         baskets = document_transactions(texts, plan.options)
     else:
-        baskets = baskets_from_codes(*_listed_items(body))
-    return weighted(replace(baskets, ids=labels), weights, plan.options)
+        baskets = baskets_from_codes(*_listed_items(body), _utilities(body))
+    return weighted(replace(baskets, ids=labels, groups=groups), weights, plan.options)
+
+
+def _utilities(body: Body) -> Array | None:
+    grid, plan = body.chunk, body.plan
+    is_every_cell_an_item = plan.left_out == () and plan.split is None
+    return (
+        grid.utilities.on(grid.lines) if isinstance(grid, Grid) and grid.utilities and is_every_cell_an_item else None
+    )
 
 
 def _id_values(ids: Sequence[Column], rows: Array) -> Array | None:
@@ -180,7 +113,7 @@ def _listed_items(body: Body, kept: Array | None = None) -> tuple[Ragged, list[I
     if isinstance(chunk, Grid) and plan.left_out is not None:
         rows, values = chunk.rows, chunk.values.tolist()
         if plan.left_out:
-            rows = _keeping(rows, ~np.isin(_positions_in_rows(rows), plan.left_out))
+            rows = _keeping(rows, ~np.isin(places_within(rows.indptr), plan.left_out))
         absent = {plan.filler, "?" if plan.has_header else None}
         values = [None if value in absent else value for value in values] if any(absent) else values
     else:
@@ -223,16 +156,17 @@ def _side_by_side(columns: Iterable[Column]) -> tuple[Ragged, list[Item | None]]
     return rows_of_pairs([(part.row_numbers(), part.indices) for part in parts], len(parts[0])), values
 
 
-def _orders(body: Body, ids: list[Column]) -> Transactions:
+def _orders(body: Body, ids: list[Column], seen: Sightings) -> Transactions:
     plan, kept = body.plan, None
     for position, question in plan.on_returns.items():
         for row in np.flatnonzero(_signs(body, position, strict=False) < 0)[:1]:
-            line = None if body.chunk.lines is None else int(body.chunk.lines[row])
+            numbers = body.of_rows(body.chunk.lines)
+            line = None if numbers is None else int(numbers[row])
             raise AmbiguousError(question.problem, line=line, readings=question.readings)
     if plan.quantity is not None:
         kept = np.flatnonzero(_signs(body, plan.quantity, strict=True) > 0)
     rows, names = _listed_items(body, kept)
-    lines = np.arange(len(body.chunk)) if kept is None else kept
+    lines = np.arange(len(body)) if kept is None else kept
     if plan.has_coded_ids:  # NA among them is a missing id, and not one more order
         ids = [column.keeping(np.flatnonzero([each not in NO_NUMBER for each in column.values])) for column in ids]
     codes = [column.dense_codes()[lines] for column in ids]
@@ -243,8 +177,16 @@ def _orders(body: Body, ids: list[Column]) -> Transactions:
                 f"the row has no {excerpt(column.name)}, so it belongs to no basket. Fill that in, or remove the row.",
             )
     owners, firsts = _basket_numbers(codes)
-    orders = Ragged.from_pairs(np.repeat(owners, rows.sizes), rows.indices, len(firsts))
-    return replace(baskets_from_codes(orders, names), ids=_id_values(ids, lines[firsts]))
+    entries = Ragged.from_matrix(np.repeat(owners, rows.sizes)[:, None]).transposed(len(firsts))
+    amounts = None
+    if plan.amounts:
+        for row in lines[rows.sizes > 1][:1]:
+            body.refuse(row, "the line has several items but one amount. Give each item a line, or leave out `value=`.")
+        amounts = line_amounts(body, lines[rows.sizes == 1], seen)[entries.indices]
+    if plan.label is not None:
+        seen.descriptions += descriptions(body, plan.label, lines, rows, names)
+    baskets = baskets_from_codes(Ragged(entries.indptr, rows.indices[entries.indices]), names, amounts)
+    return replace(baskets, ids=_id_values(ids, lines[firsts]), groups=basket_groups(body, lines, owners, firsts, seen))
 
 
 def _signs(body: Body, position: int, *, strict: bool) -> Array:

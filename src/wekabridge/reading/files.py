@@ -33,10 +33,12 @@ def ways_of(content: Content, options: ReadOptions) -> list[Cells]:
     form = format_of(content)
     if form not in (delimited, spmf) and (form is not json_text or content.suffix.endswith(("json", "jsonl"))):
         return list(form.read(content))
-    has_columns = options.keys() & {"id", "item", "ignore", "separator"} or options.get("header")
+    has_columns = options.keys() & {"id", "item", "ignore", "separator", "where", "group"} or options.get("header")
     if options.get("layout") in TEXT_LAYOUTS and not has_columns:
         return (_under_header(content) if "header" not in options else []) or [delimited.read_lines(content)]
-    layouts = layouts_of_emoji_lines(content.head.data) if options.keys() <= {"encoding", "skip_rows"} else ()
+    layouts = (
+        layouts_of_emoji_lines(content.head.data) if options.keys() <= {"encoding", "skip_rows", "exclude"} else ()
+    )
     if not layouts:
         return list(form.read(content))
     lines, ways = [delimited.read_lines(content)], []

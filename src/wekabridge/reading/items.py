@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from unicodedata import normalize
 
 import numpy as np
 
@@ -18,29 +17,9 @@ from wekabridge.reading.bins import bin_values, treatments
 from wekabridge.reading.kinds import narrowed, truths
 from wekabridge.reading.options import ReadOptions
 from wekabridge.reading.plans import Plan
+from wekabridge.reading.spelling import clean_names
 from wekabridge.runtime.kernels import Array
 from wekabridge.storage.attributes import item_name, truth
-
-_INVISIBLE = "\ufeff\u200b"  # a byte order mark from joined files, and a zero-width space from the web
-
-
-def clean_names(names: Iterable[Item | None], options: ReadOptions) -> list[Item | None]:
-    """Texts are trimmed and their accents composed, so that equal-looking names are one. An empty one is no item."""
-    lowercase, fold_width = options.get("lowercase"), options.get("fold_width")
-
-    def clean(name: str) -> str | None:
-        if not name.isascii():
-            name = normalize("NFC", (narrowed(name) if fold_width else name).strip(_INVISIBLE).replace("\xa0", " "))
-        return (name.lower() if lowercase else name).strip() or None
-
-    return [
-        name
-        if not isinstance(name, str)
-        else (name.strip() or None)
-        if name.isascii() and not lowercase
-        else clean(name)
-        for name in names
-    ]
 
 
 def warn_of_twins(items: Sequence[Item], order_ids: Array | None = None) -> None:

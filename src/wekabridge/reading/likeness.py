@@ -21,7 +21,7 @@ from wekabridge.formats.tables import Documents, Grid
 from wekabridge.model.labels import are_flags, edges_of, with_missing_bins
 from wekabridge.model.results import Result
 from wekabridge.model.settings import Provenance, Settings, given
-from wekabridge.model.transactions import Transactions, baskets_from_codes
+from wekabridge.model.transactions import Transactions, renamed
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.reading.bins import KnownEdges, OpenEdges
 from wekabridge.reading.inference.choice import infer
@@ -76,7 +76,7 @@ def likeness_of(like: object) -> Likeness:
 
 def before_opening(data: object, options: ReadOptions, like: Likeness) -> ReadOptions:
     """The options that need no look at the cells. Those that the caller gives come first."""
-    carried, layout = like.options(("lowercase", "fold_width")), like.recorded.get("layout")
+    carried, layout = like.options(("lowercase", "fold_width", "exclude")), like.recorded.get("layout")
     is_file_or_table = is_source(data) or is_tabular(data)
     values = data.values() if isinstance(data, Mapping) else data
     first = next(iter(values), None) if isinstance(values, Collection) and not is_file_or_table else None
@@ -99,12 +99,13 @@ def alike(ways: Sequence[Cells], options: ReadOptions) -> ReadOptions:
     if (model := own.pop("like", None)) is None or isinstance(ways[0].first, Documents):
         return own
     like = likeness_of(model)
+    own = _further_columns(ways, like, own) | own
     is_open = not own.keys() & {"id", "item", "ignore"} and own.get("layout") in (None, like.recorded.get("layout"))
     if names := _header_of_table(ways, like):
         return _as_table(names, like, own)
     if not is_open:
         return own
-    named, is_grid = named_columns(like.recorded), isinstance(ways[0].first, Grid)
+    named, is_grid = named_columns(like.options(_OF_THE_SHAPE)), isinstance(ways[0].first, Grid)
     shape = [name for name in _OF_THE_SHAPE if is_grid or name != "header"]
     if named and any(named <= {name.lower() for name in row} for row in _possible_headers(ways)):
         return like.options(shape) | own
@@ -128,6 +129,16 @@ def alike(ways: Sequence[Cells], options: ReadOptions) -> ReadOptions:
                 "Rename them, or read this data with its own columns beside `like=`."
             )
     return own
+
+
+def _further_columns(ways: Sequence[Cells], like: Likeness, own: ReadOptions) -> ReadOptions:
+    """Conditions, descriptions and amounts carry over to data that has their columns."""
+    found = ReadOptions()
+    for name in ("where", "label", "value") if own.get("layout", "long") == "long" else ("where",):
+        named = named_columns(option := like.options([name]))
+        if named and any(named <= {each.lower() for each in row} for row in _possible_headers(ways)):
+            found |= option
+    return found
 
 
 def _possible_headers(ways: Sequence[Cells]) -> list[list[str]]:
@@ -211,8 +222,8 @@ def spelled_like(baskets: Transactions, like: Likeness) -> Transactions:
         names = [name if name in own._ids else headings.get(str(name).lower(), name) for name in names]
     if names == list(vocabulary.names):
         return baskets
-    merged = baskets_from_codes(baskets.rows, names)
-    return replace(baskets, rows=merged.rows, vocabulary=replace(merged.vocabulary, attributes=attributes))
+    merged = renamed(baskets, names)
+    return replace(merged, vocabulary=replace(merged.vocabulary, attributes=attributes))
 
 
 def provenance_of(read_as: str, used: ReadOptions, stated: ReadOptions) -> Provenance:

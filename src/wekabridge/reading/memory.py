@@ -14,11 +14,11 @@ from wekabridge.formats.arff.format import DatasetTable
 from wekabridge.formats.frames import FrameTable, frame_of_arrow, row_labels
 from wekabridge.formats.tables import Chunk, Documents
 from wekabridge.model.dataset import Dataset
-from wekabridge.model.transactions import Transactions, baskets_from_codes
+from wekabridge.model.transactions import Transactions, renamed
 from wekabridge.reading.documents import as_text
-from wekabridge.reading.items import clean_names
 from wekabridge.reading.matrices import transactions_of_sparse
 from wekabridge.reading.options import TEXT_LAYOUTS, ReadOptions
+from wekabridge.reading.spelling import clean_names
 
 _LIBRARIES = ("pandas", "polars", "pyarrow", "scipy", "weka", "dask", "dask_expr")
 _SPELLING = {"lowercase", "fold_width"}
@@ -65,7 +65,7 @@ def chunk_of(data: Any, options: ReadOptions) -> tuple[Chunk | Transactions, Rea
         return Documents(texts_from(map(as_text, data)), ids), options
     rows = data if isinstance(data, list | np.ndarray) else list(data)
     if (
-        options.keys() - _SPELLING - {"layout", "like"}
+        options.keys() - _SPELLING - {"layout", "like", "exclude"}
         or options.get("layout", "basket") != "basket"
         or _is_matrix(rows, options)
     ):
@@ -119,7 +119,11 @@ def _matrix_table(rows: Any, ids: Any, options: ReadOptions) -> tuple[Chunk, Rea
 
 def _refuse_others(options: ReadOptions, layout: str | None, allowed: set[str], what: str) -> None:
     for name in (
-        options.keys() - allowed - _SPELLING - {"like"} - ({"layout"} if options.get("layout") == layout else set())
+        options.keys()
+        - allowed
+        - _SPELLING
+        - {"like", "exclude"}
+        - ({"layout"} if options.get("layout") == layout else set())
     ):
         raise InputError(f"`{name}=` does not apply to {what}. Leave it out, or pass a DataFrame.")
 
@@ -134,9 +138,9 @@ def _respelled(baskets: Transactions, options: ReadOptions) -> Transactions:
             names[item] = f"{attribute}={clean_names([label], options)[0]}"
     if tuple(names) == baskets.items:
         return baskets
-    merged = baskets_from_codes(baskets.rows, names)
+    merged = renamed(baskets, names)
     attributes = {
         name: tuple(dict.fromkeys(map(str, clean_names(labels, options))))
         for name, labels in vocabulary.attributes.items()
     }
-    return replace(baskets, rows=merged.rows, vocabulary=replace(merged.vocabulary, attributes=attributes))
+    return replace(merged, vocabulary=replace(merged.vocabulary, attributes=attributes))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import inspect
 import os
+import re
 import textwrap
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import Literal, Protocol, TypedDict, TypeVar, cast, get_args
 
 from wekabridge.errors import InputError, nearest_hint, require_choice, require_whole
@@ -18,9 +19,12 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 LAYOUTS, WRITTEN_LAYOUTS, TEXT_LAYOUTS = get_args(Layout), get_args(WrittenLayout), ("emoji", "words", "sentences")
 MARKS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
+ABOUT_BASKETS = frozenset({"exclude", "label", "value", "group"})  # a table that stays a table has no use for these
 # The layouts that an option can go with. The others go with all.
 _GOES_WITH = {
     "quantity": ("long",),
+    "value": ("long",),
+    "label": ("long",),
     "item_separator": ("basket", "long"),
     "bins": ("table", "onehot", "weka"),
     "nominal": ("table", "onehot", "weka"),
@@ -44,6 +48,11 @@ class ReadOptions(TypedDict, total=False):
     layout : basket, long, onehot, table, emoji, words or sentences; or weka, for a CSV as Weka's loader reads it.
     id, item, ignore : the columns of basket ids, of items or texts, and to leave out; one or several.
     quantity : the column of quantities. An order line of 0 or less is no purchase.
+    where : keep the rows with these values, as {"Country": "France"}. A name may end in !=, <, <=, > or >=.
+    exclude : items to leave out, such as postage.
+    label : the column of descriptions. Each item is shown by its commonest, and stays one item.
+    value : the column of each order line's amount, or several to multiply.
+    group : the column that sorts baskets into groups; or one condition as in `where`, against the rest.
     bins : for numeric columns, a number of equal-width bins, "count:3", or edges; or a mapping by column.
     nominal : numeric columns to take as labels, or "all".
     keep : the emoji to keep, or "food-drink" or "food-drink-105".
@@ -62,6 +71,11 @@ class ReadOptions(TypedDict, total=False):
     item: Names | None
     ignore: Names | None
     quantity: str | int | None
+    where: Mapping[str, object] | None
+    exclude: Hashable | Collection[Hashable] | None
+    label: str | int | None
+    value: Names | None
+    group: str | int | Mapping[str, object] | None
     bins: Bins | Mapping[str, Bins] | None
     nominal: Names | None
     keep: str | Collection[str] | None
@@ -81,6 +95,8 @@ def takes_read_options(function: Function) -> Function:
     signature = inspect.signature(function)
     *named, rest = signature.parameters.values()
     for name, kind in ReadOptions.__annotations__.items():
+        if name in signature.parameters:  # it has a meaning of its own there
+            continue
         spelled = kind.__forward_arg__
         named.append(inspect.Parameter(name, rest.KEYWORD_ONLY, default=None, annotation=spelled))
     takes_more = rest.annotation != "Unpack[ReadOptions]"
@@ -104,7 +120,7 @@ def checked(given: Mapping[str, object]) -> ReadOptions:
             raise InputError(f"`{name}=` must be True or False; found {options[name]!r}.")
         if name != "header" and not options[name]:
             del options[name]
-    for name in options.keys() & {"id", "item", "ignore", "nominal"}:
+    for name in options.keys() & {"id", "item", "ignore", "nominal", "value"}:
         if not isinstance(options[name], str | int | Collection):
             raise InputError(f"`{name}=` takes a column's name or number, or a list of them; found {options[name]!r}.")
     for name in options.keys() & {"separator", "item_separator"}:
@@ -112,8 +128,14 @@ def checked(given: Mapping[str, object]) -> ReadOptions:
     for name in options.keys() & {"sheet", "encoding"}:
         if not isinstance(options[name], str):
             raise InputError(f"`{name}=` takes a name; found {options[name]!r}.")
-    if not isinstance(options.get("quantity", 1), str | int | list):
-        raise InputError(f"`quantity=` takes a column's name or number; found {options['quantity']!r}.")
+    for name in options.keys() & {"quantity", "label", "group"}:
+        is_condition = name == "group" and isinstance(group := options[name], Mapping) and len(group) == 1
+        if not is_condition and not isinstance(options[name], str | int):
+            raise InputError(f"`{name}=` takes a column's name or number; found {options[name]!r}.")
+    if not isinstance(options.get("where", {}), Mapping):
+        raise InputError(
+            f'`where=` takes columns with their values, as {{"Country": "France"}}; found {options["where"]!r}.'
+        )
     if not isinstance(keep := options.get("keep", ""), Collection) or not all(isinstance(each, str) for each in keep):
         raise InputError(f"`keep=` takes emoji; found {keep!r}.")
     if "layout" in options:
@@ -138,16 +160,27 @@ def possible_layouts(options: ReadOptions) -> list[str]:
     return [each for each in layouts if all(each in own for name, own in _GOES_WITH.items() if name in options)]
 
 
+def split_condition(key: object) -> tuple[str, str]:
+    """The column and the sign of `Price >=`."""
+    name, sign = re.findall(r"(?s)^(.*?)\s*(!=|[<>=]=?)?\s*$", str(key))[0]
+    return name, "=" if sign in ("", "==") else sign
+
+
 def named_columns(options: ReadOptions) -> set[str]:
     """In lower case, the columns that the caller gives by name and not by number."""
-    given = [options.get("id"), options.get("item"), options.get("ignore"), options.get("quantity")]
-    names = [str(name) for each in given if each for name in ([each] if isinstance(each, str | int) else each)]
+    names: list[str] = []
+    for given in map(options.get, ("id", "item", "ignore", "quantity", "label", "value", "group", "where")):
+        if isinstance(given, Mapping):
+            names += [split_condition(key)[0] for key in given]
+        elif given:
+            names += map(str, given) if isinstance(given, Collection) and not isinstance(given, str) else [str(given)]
     return {name.strip().lower() for name in names if not name.isdecimal()}
 
 
 def names_a_table(options: ReadOptions) -> bool:
     """False where the options ask for baskets."""
-    return bool({"table", "weka"} & set(possible_layouts(options))) and ("item" not in options or "layout" in options)
+    asks_for_items = options.keys() & ABOUT_BASKETS or ("item" in options and "layout" not in options)
+    return bool({"table", "weka"} & set(possible_layouts(options))) and not asks_for_items
 
 
 def _mark(argument: str, value: object) -> str:

@@ -32,6 +32,7 @@ class Records:
     height: int
     weights: Array | None = None
     ids: Array | None = None
+    groups: Array | None = None
 
     def __len__(self) -> int:
         return self.height
@@ -69,7 +70,7 @@ class Coding:
         ]
         rows = rows_of_pairs(pairs, part.height)
         rows = rows.as_sets() if self.options.keys() & {"lowercase", "fold_width"} else rows  # columns may have merged
-        return weighted(Transactions(rows, self.vocabulary, part.ids), part.weights, self.options)
+        return weighted(Transactions(rows, self.vocabulary, part.ids, groups=part.groups), part.weights, self.options)
 
 
 def settle(surveys: Iterable[Survey], plan: Plan) -> Coding:

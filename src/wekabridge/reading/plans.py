@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from wekabridge.errors import AmbiguousError
+from wekabridge.reading.conditions import Condition
 from wekabridge.reading.lists import Split
 from wekabridge.reading.options import ReadOptions
 
@@ -19,6 +20,10 @@ class Plan:
     items: tuple[int, ...] = ()
     left_out: tuple[int, ...] | None = None  # where every other cell of a row is an item, however long the row
     quantity: int | None = None
+    conditions: tuple[Condition, ...] = ()
+    amounts: tuple[int, ...] = ()
+    label: int | None = None
+    group: int | Condition | None = None
     split: Split | None = None
     may_hide_lists: bool = False  # one item a basket so far, as at the top of a file that is sorted by size
     # Of a Grid:

@@ -16,8 +16,8 @@ from wekabridge.formats.registry import format_of, refuse_other_options
 from wekabridge.formats.sources import Source, file_name_of, is_source
 from wekabridge.formats.tables import Chunk, Table
 from wekabridge.model.dataset import Dataset
-from wekabridge.model.settings import given
-from wekabridge.model.transactions import Transactions, rolled_like, with_provenance
+from wekabridge.model.settings import as_json, given
+from wekabridge.model.transactions import Transactions, remapped, rolled_like, with_provenance
 from wekabridge.reading.datasets import dataset_of, prepared
 from wekabridge.reading.documents import folder_documents
 from wekabridge.reading.execution import execute
@@ -28,8 +28,9 @@ from wekabridge.reading.likeness import alike, likeness_of, provenance_of, spell
 from wekabridge.reading.matrices import transactions_of_flag_frame, transactions_of_listed
 from wekabridge.reading.memory import chunk_of
 from wekabridge.reading.one_label import is_sparse_basket_table
-from wekabridge.reading.options import TEXT_LAYOUTS, ReadOptions, names_a_table
+from wekabridge.reading.options import ABOUT_BASKETS, TEXT_LAYOUTS, ReadOptions, names_a_table
 from wekabridge.reading.parts import baskets_of, weighted
+from wekabridge.reading.tidying import Sightings, labelled, without_excluded
 from wekabridge.reading.weka_csv import weka_table
 from wekabridge.runtime.garbage import collection_paused
 from wekabridge.storage.cells import SparseCells
@@ -59,9 +60,14 @@ def finished(found: Dataset | Transactions, data: object, options: ReadOptions) 
         return found
     if not isinstance(data, Transactions):
         found = with_provenance(found, replace(found.provenance, data=data_name(data)))
-    if "like" not in options:
+    like = likeness_of(options["like"]) if "like" in options else None
+    if "exclude" in options:
+        is_carried = like is not None and like.provenance.reading.get("exclude") == as_json(options["exclude"])
+        vocabulary, ids = without_excluded(found.vocabulary, options, warns=not is_carried)
+        reading = found.provenance.reading | given({"exclude": options["exclude"]})
+        found = replace(remapped(found, ids, vocabulary), provenance=replace(found.provenance, reading=reading))
+    if like is None:
         return found
-    like = likeness_of(options["like"])
     return rolled_like(spelled_like(found, like), like.provenance, like.vocabulary)
 
 
@@ -106,7 +112,13 @@ def _read_as_weka(content: Content, options: ReadOptions, tables: Tables) -> Dat
     if (form := format_of(content)) not in (delimited, arff) or options.get("header") is False:
         raise InputError(f'`layout="weka"` is for a CSV file with a header, and this is {form.NAME}. Leave it out.')
     ways = form.read(content) if form is not delimited else [Cells(DatasetTable(weka_table(content)))]
-    found = _read_cells(ways, {**options, "layout": "table"}, "never" if tables == "never" else "always", True, content)
+    found = _read_cells(
+        ways,
+        {**options, "layout": "table"},
+        "always" if tables != "never" and names_a_table(options) else "never",
+        True,
+        content,
+    )
     if isinstance(found, Dataset):
         return found
     return replace(found, provenance=provenance_of("Weka's loader reads it", options, options))
@@ -116,6 +128,12 @@ def _read_cells(
     ways: list[Cells], stated: ReadOptions, tables: Tables, keeps_ids: bool, content: Content | None = None
 ) -> Dataset | Transactions:
     options = alike(ways, stated)
+    for name in sorted(options.keys() & ABOUT_BASKETS)[:1]:
+        if tables == "always" and "like" not in stated:
+            raise InputError(
+                f"`{name}=` is about baskets, and this is read as a table. Leave it out, or use `ignore=`."
+            )
+        tables = "never" if tables == "natural" else tables
     first, relation = ways[0].first, content.stem if content else "data"
     if isinstance(first, FrameTable) and "arff" in first.frame.attrs:  # it came from a Dataset, and is read as one
         ways = [Cells(first := DatasetTable(cast(Table, whole(ways[0])).dataset(relation)))]
@@ -127,7 +145,12 @@ def _read_cells(
             plan, cells = infer(ways, options, tables)
             if plan.stays_a_table and tables != "never":
                 return dataset_of(plan, whole(cells), relation, options, keeps_ids=keeps_ids)
-            baskets = baskets_of(execute(plan, whole(cells)), plan)
+            baskets = baskets_of(execute(plan, whole(cells), seen := Sightings()), plan)
+            seen.report()
+            if plan.label is not None:
+                warn_of_twins(baskets.items)
+                vocabulary, ids = labelled(baskets.vocabulary, seen)
+                baskets = remapped(baskets, ids, vocabulary)
             read_as = description(plan, content.decoder.encoding if content else None)
             baskets = replace(baskets, provenance=provenance_of(read_as, plan.options, stated))
             order_ids = baskets.ids if plan.layout == "long" else None
@@ -135,7 +158,7 @@ def _read_cells(
             used = ReadOptions(layout="onehot") | options
             baskets = with_provenance(baskets, provenance_of(baskets.reading, used, stated))
     if baskets.texts is None:
-        warn_of_twins(baskets.items, order_ids)
+        warn_of_twins(() if baskets.vocabulary.codes else baskets.items, order_ids)
     return baskets
 
 
@@ -146,7 +169,7 @@ def is_declared_table(first: Table, options: ReadOptions, tables: Tables) -> boo
 
 def _short_cut(cells: Cells, options: ReadOptions) -> Transactions | None:
     first: Chunk = cells.first
-    if options.keys() - {"layout", "weights", "encoding"} or options.get("layout", "onehot") != "onehot":
+    if options.keys() - {"layout", "weights", "encoding", "exclude"} or options.get("layout", "onehot") != "onehot":
         return None
     if isinstance(first, FrameTable) and cells.whole is None and first.index_levels <= first.frame.shape[1]:
         flags = transactions_of_flag_frame(first.frame)

@@ -22,7 +22,7 @@ from wekabridge.formats.results.names import is_savable
 from wekabridge.formats.sources import Source
 from wekabridge.model.findings import RULE
 from wekabridge.model.itemsets import ITEMSET_KINDS, Itemsets
-from wekabridge.model.results import LOGARITHM, REPORTED
+from wekabridge.model.results import LOGARITHM, REPORTED, VALUE
 from wekabridge.model.rule_arrays import count_table, unions
 from wekabridge.model.rules import Rules, rules_from_sides
 from wekabridge.model.transactions import baskets_from_codes
@@ -33,7 +33,7 @@ from wekabridge.runtime.kernels import Array
 from wekabridge.statistics.significance import are_possible
 from wekabridge.statistics.splits import Strength
 
-_ANNOTATIONS = (REPORTED, LOGARITHM, "original_", "p_value", "adjusted_p_value")
+_ANNOTATIONS = (REPORTED, LOGARITHM, "original_", VALUE, "p_value", "adjusted_p_value")
 _ROUNDED_SUPPORT = 0.00501  # a spreadsheet may have kept only two decimals
 _REMEDY = "Save the result again, or verify it against its data with check."
 
@@ -69,8 +69,10 @@ def items_of_table(table: SavedTable) -> Itemsets | Rules:
     columns = [_sets(table, side) if len(frame) else (Ragged.from_lists([]), []) for side in sides]
     shifted = [Ragged(rows.indptr, rows.indices + len(columns[0][1]) * at) for at, (rows, _) in enumerate(columns)]
     sets = baskets_from_codes(Ragged.concatenate(shifted), [name for _, own in columns for name in own])
-    further = [name for name in dict.fromkeys(header.flags) if name not in sets.vocabulary._ids]
-    vocabulary = Vocabulary((*sets.items, *further), attributes=header.attributes)
+    further = [
+        name for name in dict.fromkeys([*header.flags, *dict(header.best_sellers)]) if name not in sets.vocabulary._ids
+    ]
+    vocabulary = Vocabulary((*sets.items, *further), attributes=header.attributes, codes=header.codes)
     shared: dict[str, Any] = {
         "n": 1,
         "vocabulary": vocabulary,
@@ -79,7 +81,12 @@ def items_of_table(table: SavedTable) -> Itemsets | Rules:
     }
     if len(sides) == 1:
         return Itemsets(sets=sets.rows, counts=np.zeros(len(frame), np.int64), **shared)
-    return rules_from_sides(sets.rows.between(0, len(frame)), sets.rows.between(len(frame), len(sets)), **shared)
+    return rules_from_sides(
+        sets.rows.between(0, len(frame)),
+        sets.rows.between(len(frame), len(sets)),
+        best_sellers=header.best_sellers,
+        **shared,
+    )
 
 
 def _itemsets(table: SavedTable, found: Itemsets) -> Itemsets:
@@ -109,6 +116,7 @@ def _rules(table: SavedTable, found: Rules) -> Rules:
             f"no {n} baskets can hold the antecedent {a[row]}, the consequent {b[row]} and both {ab[row]} times"
         ),
     )
+    found = replace(found, best_sellers=tuple((name, count) for name, count in found.best_sellers if count <= n))
     # Another tool's counts are kept as it gave them, right or wrong.
     if not any(name.startswith(REPORTED) for name in found.annotations):
         sets = Ragged.concatenate([*found._set_columns().values(), unions(found)])

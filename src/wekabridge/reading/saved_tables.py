@@ -23,7 +23,7 @@ from wekabridge.formats.results.names import json_of_plain_set
 from wekabridge.formats.results.tables import SET_COLUMNS
 from wekabridge.formats.tables import Grid
 from wekabridge.formats.workbook import SETTINGS_SHEET
-from wekabridge.reading.execution import Body
+from wekabridge.reading.body import Body
 from wekabridge.reading.files import whole
 from wekabridge.reading.inference.choice import infer
 from wekabridge.reading.kinds import typed

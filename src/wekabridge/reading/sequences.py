@@ -12,9 +12,9 @@ from wekabridge.formats.sources import Source
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.vocabulary import Item, Vocabulary
 from wekabridge.reading.files import plain_rows
-from wekabridge.reading.items import clean_names
 from wekabridge.reading.kinds import are_numbers
 from wekabridge.reading.options import checked
+from wekabridge.reading.spelling import clean_names
 
 
 class Sequences(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from wekabridge.arrays.ragged import Ragged, shell_sort
-from wekabridge.arrays.set_index import EMPTY_SET, SetIndex, subset_nodes
+from wekabridge.arrays.set_index import EMPTY_SET, SetIndex, Tree, subset_nodes
 from wekabridge.runtime.kernels import Array, kernel
 from wekabridge.runtime.threads import map_all, spans
 
@@ -22,7 +22,9 @@ def best_rules_by_item(
     index = SetIndex()
     nodes = index.add(antecedents)
     rules = consequents.row_numbers()
-    offers = Ragged.from_pairs(nodes[rules], np.arange(len(rules)), index.size)
+    # An antecedent offers each item once, by its best rule.
+    firsts = np.sort(np.unique(nodes[rules].astype(np.int64) << 32 | consequents.indices, return_index=True)[1])
+    tree, offers = index.tree(), Ragged.from_pairs(nodes[rules[firsts]], firsts, index.size)
     offered_items, offering_rules = consequents.indices[offers.indices], rules[offers.indices]
     width = len(groups)
     k = min(k, width)
@@ -36,7 +38,7 @@ def best_rules_by_item(
             np.zeros(width, np.bool_),
         )
         _suggest(
-            index.table, index.edges, baskets.indptr, baskets.indices, offers.indptr,
+            tree, baskets.indptr, baskets.indices, offers.indptr,
             offered_items, offering_rules, groups, span[0], *scratch, chosen,
         )  # fmt: skip
         return np.nonzero(chosen >= 0)[0] + span[0], chosen[chosen >= 0]
@@ -48,20 +50,26 @@ def best_rules_by_item(
 
 @kernel
 def _suggest(
-    table: Array, edges: Array, indptr: Array, items: Array, offer_ptr: Array, offered_items: Array,
+    tree: Tree, indptr: Array, items: Array, offer_ptr: Array, offered_items: Array,
     offering_rules: Array, groups: Array, first: int,
     found: Array, best_rule: Array, picks: Array, is_held: Array, chosen: Array,
 ) -> None:  # fmt: skip
     for line in range(len(chosen)):
         basket = items[indptr[first + line] : indptr[first + line + 1]]
+        matches = subset_nodes(tree, EMPTY_SET, basket, is_held, found)
         for item in basket:
             is_held[groups[item]] = True
         count = 0
-        for place in range(subset_nodes(table, edges, EMPTY_SET, basket, found)):
+        for place in range(matches):
+            offered = last_rule = 0
             for offer in range(offer_ptr[found[place]], offer_ptr[found[place] + 1]):
                 item = offered_items[offer]
                 if is_held[groups[item]]:
                     continue
+                offered += 1
+                if offered > chosen.shape[1] and offering_rules[offer] > last_rule:
+                    break  # its offers come best first
+                last_rule = offering_rules[offer]
                 if best_rule[item] == _UNSEEN:
                     picks[count] = item
                     count += 1

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from wekabridge.arrays.ragged import Ragged
-from wekabridge.arrays.set_index import EMPTY_SET, SetIndex, find_child, subset_nodes
+from wekabridge.arrays.set_index import EMPTY_SET, SetIndex, Tree, find_child, subset_nodes
 from wekabridge.runtime.kernels import Array, kernel
 from wekabridge.runtime.threads import map_all, spans
 
@@ -20,11 +20,12 @@ def improves_on_general_rules(antecedents: Ragged, consequents: Array, a: Array,
     rule_at = np.full(index.size, -1, np.int32)
     rule_at[nodes] = np.arange(len(nodes))
     a, ab = a.astype(np.int64), ab.astype(np.int64)
-    rivals = np.empty(len(nodes), np.int32)
+    tree, rivals = index.tree(), np.empty(len(nodes), np.int32)
 
     def search(span: tuple[int, int]) -> None:
         found = np.empty(index.size + 1, np.int32)
-        _find_rivals(index.table, index.edges, keyed.indptr, keyed.indices, nodes, rule_at, a, ab, *span, found, rivals)
+        is_held = np.zeros(int(keyed.indices.max(initial=0)) + 1, np.bool_)
+        _find_rivals(tree, keyed.indptr, keyed.indices, nodes, rule_at, a, ab, *span, is_held, found, rivals)
 
     map_all(search, spans(len(nodes), 4 * len(keyed.indices)))
     gain, scale = ab * a[rivals] - ab[rivals] * a, a * a[rivals]
@@ -36,14 +37,14 @@ def improves_on_general_rules(antecedents: Ragged, consequents: Array, a: Array,
 
 @kernel
 def _find_rivals(
-    table: Array, edges: Array, indptr: Array, keyed: Array, nodes: Array, rule_at: Array,
-    a: Array, ab: Array, first: int, last: int, found: Array, rivals: Array,
+    tree: Tree, indptr: Array, keyed: Array, nodes: Array, rule_at: Array,
+    a: Array, ab: Array, first: int, last: int, is_held: Array, found: Array, rivals: Array,
 ) -> None:  # fmt: skip
     """For each rule, its most confident more general rule, or -1."""
     for rule in range(first, last):
-        branch = find_child(table, edges, EMPTY_SET, keyed[indptr[rule]])
+        branch = find_child(tree[0], tree[1], EMPTY_SET, keyed[indptr[rule]])
         best = -1
-        for place in range(subset_nodes(table, edges, branch, keyed[indptr[rule] + 1 : indptr[rule + 1]], found)):
+        for place in range(subset_nodes(tree, branch, keyed[indptr[rule] + 1 : indptr[rule + 1]], is_held, found)):
             rival = rule_at[found[place]]
             general = rival >= 0 and found[place] != nodes[rule] and a[rival] > 0
             if general and (best < 0 or ab[rival] * a[best] > ab[best] * a[rival]):

@@ -31,7 +31,9 @@ def dataset_from(plain: Plain) -> Dataset:
     attributes = attributes_from(plain["attributes"])
     schema = Schema(attributes)
     # Weka does not store a sparse cell that points to the first text or bag.
-    pointing = np.isnan(schema.omitted) & [len(plain["pointed_to"].get(at, ())) > 0 for at in range(schema.width)]
+    pointing = np.isnan(schema.omitted) & np.isin(
+        np.arange(schema.width), [at for at, own in plain["pointed_to"].items() if len(own)]
+    )
     stored = Ragged(offsets(plain["sizes"]), plain["columns"])
     listed = SparseCells(stored, plain["values"].copy(), plain["dense_rows"]).listing(pointing, 0)
     columns, values = listed.stored.indices, listed.values

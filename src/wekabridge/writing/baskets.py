@@ -18,7 +18,7 @@ from wekabridge.formats.delimited.writing import csv_fields, delimited_chunks
 from wekabridge.formats.registry import write_table
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Vocabulary
-from wekabridge.reading.items import clean_names
+from wekabridge.reading.spelling import clean_names
 from wekabridge.storage.tables import require_distinct
 from wekabridge.writing.arff_baskets import MOST_DENSE_CELLS, dataset_of_baskets
 

@@ -14,14 +14,15 @@ from wekabridge.formats.registry import write_table
 from wekabridge.formats.tables import SAMPLE_ROWS
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.transactions import Transactions
-from wekabridge.reading.execution import Body, execute
+from wekabridge.reading.body import Body
+from wekabridge.reading.execution import execute
 from wekabridge.reading.files import open_content, ways_of, whole
 from wekabridge.reading.inference.choice import LEAST_SAMPLE_ROWS, SAMPLE_CELLS, Tables, infer
-from wekabridge.reading.items import clean_names
 from wekabridge.reading.kinds import NO_NUMBER, are_numbers, as_dates
 from wekabridge.reading.options import ReadOptions, WrittenLayout
 from wekabridge.reading.parts import baskets_of
 from wekabridge.reading.plans import Plan
+from wekabridge.reading.spelling import clean_names
 from wekabridge.storage.attributes import NOMINAL
 from wekabridge.storage.tables import rows_between, stored_column
 from wekabridge.writing.baskets import SEPARATORS, arff_of_baskets, onehot_id_name, write_baskets

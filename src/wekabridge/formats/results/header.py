@@ -11,10 +11,13 @@ import numpy as np
 
 from wekabridge.arrays.texts import encode_texts
 from wekabridge.errors import InputError, excerpt
+from wekabridge.formats.results.names import is_savable
 from wekabridge.model.itemsets import ITEMSET_KINDS, Itemsets
+from wekabridge.model.recommending import best_sellers
 from wekabridge.model.results import known_catalog_size
 from wekabridge.model.rules import Rules
-from wekabridge.model.settings import Provenance
+from wekabridge.model.settings import Provenance, as_json
+from wekabridge.model.vocabulary import Item
 
 FORMAT_VERSION = 2
 MOST_BASKETS = 3_000_000_000  # a product of two counts fits 64 bits
@@ -31,6 +34,8 @@ class ResultHeader:
     attributes: dict[str, tuple[str, ...]] = field(default_factory=dict)
     flags: tuple[str, ...] = ()  # the other columns of a table with attributes
     has_numbers: bool = False  # whether some items are not texts
+    codes: dict[Item, Item] = field(default_factory=dict)  # of the items that are shown by a description
+    best_sellers: tuple[tuple[Item, int], ...] = ()  # of the data of rules, with their counts
 
 
 def header_text(result: Itemsets | Rules) -> str:
@@ -41,6 +46,11 @@ def header_text(result: Itemsets | Rules) -> str:
         for name, labels in vocabulary.attributes.items()
     }
     bare = (name for name, label in vocabulary.meanings if label is None) if attributes and vocabulary.origins else ()
+    sellers = [pair for pair in best_sellers(result) if is_savable(pair[0])] if isinstance(result, Rules) else []
+    named = (
+        dict.fromkeys([*vocabulary.array[used].tolist(), *(name for name, _ in sellers)]) if vocabulary.codes else ()
+    )
+    codes = [[name, vocabulary.codes[name]] for name in named if name in vocabulary.codes]
     header = {
         "version": FORMAT_VERSION,
         "baskets": result.n,
@@ -50,9 +60,12 @@ def header_text(result: Itemsets | Rules) -> str:
         "stated": result.provenance.stated,
         "attributes": attributes,
         "flags": list(bare),
+        "items": {"codes": codes, "best_sellers": sellers} if codes or sellers else None,
         "has_numbers": not all(isinstance(name, str) for name in vocabulary.array[np.flatnonzero(used)]),
     }
-    return json.dumps({name: own for name, own in header.items() if own or name == "baskets"}, separators=(",", ":"))
+    return json.dumps(
+        {name: own for name, own in header.items() if own or name == "baskets"}, separators=(",", ":"), default=as_json
+    )
 
 
 def parse_header(text: str) -> ResultHeader:
@@ -81,6 +94,7 @@ def header_of(document: object) -> ResultHeader:
         tuple(_field(settings, "steps", (), _are_steps)),
     )
     attributes = _field(document, "attributes", {}, lambda own: _is_mapping(own) and all(map(_are_texts, own.values())))
+    items = _field(document, "items", {}, _is_mapping)
     return ResultHeader(
         _field(document, "baskets", None, _is_count),
         _field(document, "distinct_items", 0, _is_count),
@@ -89,6 +103,8 @@ def header_of(document: object) -> ResultHeader:
         {name: tuple(labels) for name, labels in attributes.items()},
         tuple(_field(document, "flags", (), _are_texts)),
         _field(document, "has_numbers", False, lambda own: isinstance(own, bool)),
+        dict(_field(items, "codes", (), lambda own: _are_pairs(own, is_savable))),
+        tuple(map(tuple, _field(items, "best_sellers", (), lambda own: _are_pairs(own, _is_count)))),
     )
 
 
@@ -109,6 +125,13 @@ def _is_mapping(value: object) -> bool:
 
 def _is_count(value: object) -> bool:
     return type(value) is int and 0 <= value <= MOST_BASKETS
+
+
+def _are_pairs(value: object, is_second: Callable[[object], bool]) -> bool:
+    """Of an item and something about it."""
+    return isinstance(value, list) and all(
+        isinstance(pair, list) and len(pair) == 2 and is_savable(pair[0]) and is_second(pair[1]) for pair in value
+    )
 
 
 def _are_texts(value: object) -> bool:

@@ -56,6 +56,8 @@ def _number_format(name: str, column: Any) -> str:
         return "#,##0"
     if not pa.types.is_floating(column.type):
         return "@"
+    if name.endswith("value") and not name.endswith("p_value"):
+        return "#,##0.00"
     if name.endswith("p_value") and not name.startswith("log"):
         return "0.0E+00"
     return "0.00%" if name.endswith(_SHARES) else "0.00" if name.endswith(("lift", "conviction")) else "0.0000"

@@ -13,7 +13,8 @@ from wekabridge.errors import AmbiguousError, InputError, as_arguments, excerpt,
 from wekabridge.formats.content import Cells
 from wekabridge.formats.frames import FrameTable
 from wekabridge.formats.tables import SAMPLE_ROWS, Chunk, Documents, Grid, Table
-from wekabridge.reading.execution import execute, folded
+from wekabridge.reading.body import folded
+from wekabridge.reading.execution import execute
 from wekabridge.reading.inference.basket_rows import basket_candidates
 from wekabridge.reading.inference.candidates import LIKELY, POSSIBLE, Candidate
 from wekabridge.reading.inference.order_lines import long_candidates, quantity_columns
@@ -66,8 +67,10 @@ class _Reading:
         if self.sample is not None and self.plan.stays_a_table and self.tables != "never":
             columns = self.sample.columns
             return [[f"{each.name}={each.cells[row]}" for each in columns] for row in range(len(self.sample))]
+        # The first rows may all be among those that are left out.
+        plan = replace(self.plan, conditions=(), amounts=(), group=None)
         try:
-            return [sorted(map(str, basket)) for basket in baskets_of(execute(self.plan, self.head), self.plan)]
+            return [sorted(map(str, basket)) for basket in baskets_of(execute(plan, self.head), plan)]
         except InputError as error:
             return error
 

@@ -48,7 +48,7 @@ def long_candidates(sample: Sample) -> Iterator[Candidate]:
 
 
 def _is_asked(sample: Sample) -> bool:
-    return bool(sample.options.keys() & {"layout", "item", "quantity"})
+    return bool(sample.options.keys() & {"layout", "item", "quantity", "value", "label"})
 
 
 def _is_wide_and_unnamed(sample: Sample) -> bool:
@@ -186,4 +186,5 @@ def quantity_columns(sample: Sample, used: Sequence[Profile]) -> list[Profile]:
         return 2 * sum(len(cell.removesuffix(".0")) < 4 and cell[:1] != "-" for cell in column.cells) >= len(sample)
 
     free = [column for column in sample.columns if column not in used]
-    return [column for column in free if column.role == "quantity"] or list(filter(holds_counts, free))
+    multiplied = [column for column in sample.amounts if column not in sample.ignored]
+    return [column for column in free + multiplied if column.role == "quantity"] or list(filter(holds_counts, free))

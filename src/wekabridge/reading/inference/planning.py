@@ -22,7 +22,7 @@ def plan_of(candidate: Candidate, sample: Sample, how: str) -> Plan:
     layout, options = candidate.layout, sample.options | candidate.options
     quantity = sample.quantity or candidate.quantity
     ignored = [*sample.ignored, *candidate.ignored]
-    aside = {*candidate.ids, *ignored, *quantity}
+    aside = {*candidate.ids, *ignored, *quantity, *sample.beside}
     items = candidate.items or [column for column in sample.columns if column not in aside]
     grid = sample.chunk if isinstance(sample.chunk, Grid) else None
     is_open = grid is not None and not candidate.items and layout in ("basket", "long")
@@ -46,6 +46,10 @@ def plan_of(candidate: Candidate, sample: Sample, how: str) -> Plan:
         items=tuple(column.position for column in items),
         left_out=tuple(column.position for column in aside) if is_open else None,
         quantity=quantity[0].position if quantity else None,
+        conditions=sample.conditions,
+        amounts=tuple(column.position for column in sample.amounts),
+        label=sample.label[0].position if sample.label else None,
+        group=sample.group,
         split=candidate.split,
         may_hide_lists=are_single,
         is_text=grid is not None,
@@ -138,6 +142,9 @@ def _description(
         f"padded with {excerpt(sample.filler)}": layout == "basket" and sample.filler,
         f"id {named(candidate.ids)}": candidate.ids,
         f"only lines with {named(quantity)} above 0": quantity,
+        f"only rows where {' and '.join(map(str, sample.conditions))}": sample.conditions,
+        f"shown by {named(sample.label)}": sample.label,
+        f"worth {' times '.join(named([column]) for column in sample.amounts)}": sample.amounts,
         f"without {named(candidate.ignored)}": candidate.ignored,
     }
     return ", ".join(filter(None, [*parts, *(fact for fact, holds in facts.items() if holds)]))

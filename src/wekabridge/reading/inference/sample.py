@@ -11,6 +11,7 @@ from typing import cast
 
 from wekabridge.errors import InputError, excerpt
 from wekabridge.formats.tables import MISSING, Column, Grid, Table
+from wekabridge.reading.conditions import conditions_of
 from wekabridge.reading.kinds import MOMENT, NO_NUMBER, TOTAL, are_numbers, truths
 from wekabridge.reading.lists import Split, split_of
 from wekabridge.reading.names import is_all, is_index_name, positions, role_of, slot_stem
@@ -218,6 +219,17 @@ class Sample:
             self.width, self.has_header = len(self.names), header is not None
         self.profiles = [Profile(self, position, name) for position, name in enumerate(self.names)]
         self.ids, self.items, self.ignored, self.quantity = map(self.stated, ("id", "item", "ignore", "quantity"))
+        self.conditions = conditions_of(options.get("where"), self.names, "where")
+        self.amounts, self.label = self.stated("value"), self.stated("label")
+        grouping = conditions_of(options.get("group"), self.names, "group")
+        self.group = grouping[0] if grouping else next((each.position for each in self.stated("group")), None)
+        grouped = (
+            []
+            if self.group is None
+            else [self.profiles[self.group if isinstance(self.group, int) else self.group.position]]
+        )
+        # These say something about a basket or an item, and are neither.
+        self.beside = [each for each in (*self.amounts, *self.label, *grouped) if each not in self.items]
         named = [*self.ids, *self.items, *self.ignored, *self.quantity]
         for column in (column for column in named if named.count(column) > 1):
             raise InputError(
@@ -225,7 +237,7 @@ class Sample:
                 "A column has one part."
             )
         # The columns whose part is open: those with a name or a value, which the caller did not set aside.
-        aside = {*self.ids, *self.ignored, *self.quantity}
+        aside = {*self.ids, *self.ignored, *self.quantity, *self.beside}
         self.columns = [
             each for each in self.profiles[: self.width] if each not in aside and (each.name or each.values)
         ]

@@ -1,0 +1,72 @@
+"""What an order line says beside its item: its amount, its description and its group."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from wekabridge.arrays.ragged import Ragged
+from wekabridge.errors import excerpt
+from wekabridge.model.vocabulary import Item
+from wekabridge.reading.body import Body
+from wekabridge.reading.prices import numbers_in
+from wekabridge.reading.spelling import clean_names
+from wekabridge.reading.tidying import Sightings
+from wekabridge.runtime.kernels import Array
+
+OTHERS = "the rest"
+
+
+def line_amounts(body: Body, lines: Array, seen: Sightings) -> Array:
+    """The product of the columns of `value=`."""
+    amounts = np.ones(len(lines))
+    for position in body.plan.amounts:
+        column = body.column(position, lines)
+        numbers, odd = numbers_in(column, body.plan.decimal_comma)
+        if odd is not None:
+            row = int(lines[np.argmax(column.codes == odd)])
+            body.refuse(
+                row, f"{excerpt(column.name)} holds {excerpt(column.values[odd])}, which is no amount. Correct it."
+            )
+        amounts *= np.append(numbers, np.nan)[column.codes]
+    seen.blank_amounts += int(np.isnan(amounts).sum())
+    return np.nan_to_num(amounts)
+
+
+def descriptions(
+    body: Body, position: int, lines: Array, rows: Ragged, names: Sequence[Item | None]
+) -> Counter[tuple[Item, str]]:
+    """How many lines give each item each description."""
+    column = body.column(position, lines)
+    texts = clean_names(map(str, column.values.tolist()), body.plan.options)
+    codes = np.repeat(column.codes, rows.sizes)
+    pairs, counts = np.unique((rows.indices.astype(np.int64) * len(texts) + codes)[codes >= 0], return_counts=True)
+    found: Counter[tuple[Item, str]] = Counter()
+    for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True):
+        item, text = names[pair // len(texts)], texts[pair % len(texts)]
+        if item is not None and text is not None:
+            found[item, str(text)] += count
+    return found
+
+
+def basket_groups(body: Body, lines: Array, owners: Array, firsts: Array, seen: Sightings) -> Array | None:
+    """`owners` has the basket of each of the `lines`, and `firsts` the first of them in each basket."""
+    plan = body.plan
+    if plan.group is None:
+        return None
+    if isinstance(plan.group, int):
+        column = body.column(plan.group, lines)
+        spelled = clean_names(column.values.tolist(), plan.options)
+        places: dict[Item | None, int] = {}
+        codes = np.array([places.setdefault(name, len(places)) for name in [*spelled, None]])[column.codes]
+        names = list(places)
+    else:
+        codes, names = body.meeting(plan.group, seen)[lines].astype(np.int8), [OTHERS, str(plan.group)]
+        if plan.group.is_a_comparison:  # an order may take a minute to enter, so its first line decides
+            return np.array(names, object).take(codes[firsts])
+    for at in np.flatnonzero(codes != codes[firsts][owners])[:1]:
+        both = " and ".join(excerpt(names[each]) for each in (codes[firsts[owners[at]]], codes[at]))
+        body.refuse(int(lines[at]), f"the lines of one basket are in two groups, {both}. Add that column to `id=`.")
+    return np.asarray(np.fromiter(names, object, len(names))[codes[firsts]])
