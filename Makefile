@@ -14,6 +14,7 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx --yes @biomejs/biome@2.3.8 ci --error-on-warnings
 
 benchmarks: .venv/benchmarks
 	sh .ci/with-java $(BIN)/python -m benchmarks $(SUITES)

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-SUITES = ("weka", "arff", "itemsets", "rules", "discovery", "orders", "analysis", "scale", "commands")
+SUITES = ("weka", "arff", "itemsets", "rules", "discovery", "orders", "report", "analysis", "scale", "commands")
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 
 if sys.argv[1:2] == ["--one"]:

@@ -52,6 +52,7 @@ def test_honest_work_verifies_from_the_original_file(honest_work):
 def test_no_altered_number_passes(honest_work):
     outcomes = Counter(outcome for case in honest_work[:50] for outcome in campaign.doctored_outcomes(case, 3))
     assert outcomes["finding"] > 100
+    assert outcomes.keys() <= {"finding", "unchecked"}
 
 
 def test_filters_are_not_run_twice(cut, tmp_path):

@@ -116,7 +116,8 @@ def _differing(
     for side, a, b, both, (n,) in zip(
         "ab", contrast.count(left), contrast.count(right), ab[:, rows], contrast.sizes, strict=True
     ):
-        columns |= {f"antecedent_count_{side}": a.astype(np.int64), f"count_{side}": both.astype(np.int64)}
+        columns |= {f"antecedent_count_{side}": a.astype(np.int64), f"consequent_count_{side}": b.astype(np.int64)}
+        columns |= {f"count_{side}": both.astype(np.int64), f"baskets_{side}": np.full(len(rows), n)}
         for name, ends in (("confidence", share_interval(both, a)), ("lift", lift_interval(a, b, both, n))):
             columns[f"{name}_{side}"] = measures.evaluate(name, a, b, both, n)
             columns[f"{name}_{side}_low"], columns[f"{name}_{side}_high"] = ends

@@ -68,6 +68,22 @@ def main_facts(summary: Summary) -> dict[str, str]:
     }
 
 
+def size_ranges(baskets: Transactions, exact: int) -> dict[str, int]:
+    """How many baskets have each size. Past `exact` sizes the ranges double, so that a few huge baskets show."""
+    sizes = baskets.rows.sizes
+    least, most = (int(sizes.min()), int(sizes.max())) if len(sizes) else (0, 0)
+    starts, width = [least], 1
+    while starts[-1] <= most:
+        width *= 2 if len(starts) > exact else 1
+        starts.append(starts[-1] + width)
+    counts = np.histogram(sizes, starts)[0].tolist()
+    ends = (min(following - 1, most) for following in starts[1:])
+    return {
+        f"{start:,}" + f" to {end:,}" * (end > start): count
+        for start, end, count in zip(starts, ends, counts, strict=False)
+    }
+
+
 def summarize(baskets: Transactions, top: int) -> Summary:
     n, sizes, frequencies = len(baskets), baskets.rows.sizes, baskets.frequencies
     items, by_size = int(np.count_nonzero(frequencies)), np.bincount(sizes, minlength=1)

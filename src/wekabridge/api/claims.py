@@ -20,7 +20,7 @@ from wekabridge.formats.arff.writing import arff_bytes
 from wekabridge.formats.decoding import decoded_text
 from wekabridge.formats.handed_in import document_text
 from wekabridge.formats.results import spmf_output
-from wekabridge.formats.sources import is_source, name_of, suffix_of
+from wekabridge.formats.sources import file_name_of, is_source, name_of, suffix_of
 from wekabridge.model.dataset import without_rows
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.rules import Rules
@@ -78,15 +78,27 @@ class Checker:
 
     def check(self, claim: Any) -> CheckReport:
         if not isinstance(claim, list | tuple):
-            report = self._routed(_loaded(claim))
+            report = self._named(claim)
         else:
-            named = [(name_of(each) if is_source(each) else "", self._routed(_loaded(each))) for each in claim]
+            named = [(name_of(each) if is_source(each) else "", self._named(each)) for each in claim]
             parts = [replace(run, place=f"{name} {run.place}".strip()) for name, each in named for run in each.runs]
             report = combined(parts) if parts else nothing_to_check()
         if not report.equal and not report.findings:
             why = "".join(f" {each.reason[0].upper()}{each.reason[1:]}." for each in report.unchecked[:1])
             raise InputError(f"there is no rule or figure that could be compared, so nothing could be verified.{why}")
         return report
+
+    def _named(self, claim: Any) -> CheckReport:
+        """With the name of the claim's file in its settings."""
+        report = self._routed(_loaded(claim))
+        if not is_source(claim) or _is_pasted(claim) or not (name := file_name_of(claim)):
+            return report
+
+        def named(run: CheckReport) -> CheckReport:
+            provenance = replace(run.rules.provenance, thresholds=run.rules.provenance.thresholds | {"claim": name})
+            return replace(run, rules=replace(run.rules, provenance=provenance))
+
+        return combined(list(map(named, report.runs)))
 
     def _routed(self, claim: Any) -> CheckReport:
         if isinstance(claim, Rules):
@@ -178,10 +190,14 @@ class Checker:
             return combined(reports)
 
 
+def _is_pasted(claim: Any) -> bool:
+    looks_pasted = isinstance(claim, str) and (not claim or "\n" in claim or "==>" in claim or claim.endswith("found!"))
+    return bool(looks_pasted and not os.path.exists(claim[:1000]))
+
+
 def _loaded(claim: Any) -> Any:
     """A file becomes a table of rules, SPMF's rules, or text."""
-    looks_pasted = isinstance(claim, str) and (not claim or "\n" in claim or "==>" in claim or claim.endswith("found!"))
-    if not is_source(claim) or (looks_pasted and not os.path.exists(claim[:1000])):
+    if not is_source(claim) or _is_pasted(claim):
         if isinstance(claim, str):
             return _text_or_table(claim)
         return claim.to_pandas() if hasattr(claim, "schema") and hasattr(claim, "to_pandas") else claim

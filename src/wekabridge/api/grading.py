@@ -39,7 +39,7 @@ def _is_path(claim: object) -> TypeGuard[str]:
 
 def grades(checker: Checker, claims: Source | Iterable[Source]) -> pd.DataFrame:
     files = files_of(claims)
-    next(checker.workbench.originals())  # a fault of the data is no fault of the work
+    data = next(checker.workbench.originals())  # a fault of the data is no fault of the work
     rows = []
     for name, source in files:
         try:
@@ -52,4 +52,6 @@ def grades(checker: Checker, claims: Source | Iterable[Source]) -> pd.DataFrame:
         rules = sum(len(run.rules) for run in report.runs)
         unchecked = sum(each.count for each in report.unchecked)
         rows.append((name, report.outcome, len(report.runs), rules, len(report.findings), first, unchecked))
-    return pd.DataFrame(rows, columns=COLUMNS)
+    frame = pd.DataFrame(rows, columns=COLUMNS)
+    frame.attrs["settings"] = data.provenance.settings({})
+    return frame

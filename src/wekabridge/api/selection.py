@@ -20,6 +20,7 @@ from wekabridge.model.measure_names import MeasureName
 from wekabridge.model.results import Result
 from wekabridge.model.rules import Rules
 from wekabridge.model.significant import Significance
+from wekabridge.model.thresholds import NO_SUPPORT
 from wekabridge.model.transactions import Transactions
 from wekabridge.statistics.significance import Correction, Direction, Test
 
@@ -74,7 +75,7 @@ def _with_defaults(limits: Mapping[str, Any], selection: Selection) -> tuple[dic
         chosen = {"max_size": limits.get("max_size", 2)}
     thresholds = " and ".join(f"`{name}={own}`" for name, own in chosen.items())
     note = (
-        f"No support given: taking the {DEFAULT_RULES:,} most frequent rules{f' with {thresholds}' * bool(chosen)}. "
+        f"{NO_SUPPORT}: taking the {DEFAULT_RULES:,} most frequent rules{f' with {thresholds}' * bool(chosen)}. "
         "For the few that matter, use discover."
     )
     return {**limits, **chosen, "top": DEFAULT_RULES}, (note,)

@@ -23,6 +23,7 @@ RULE_LIMITS = (
 # Values of these may start with a dash, which argparse would take for another flag.
 _DASHED_VALUES = ("--options", "--bins")
 _FURTHER_FILES = {"convert": " OUT", "compare": " [OTHER]"}
+_WITH_HTML = "an .html, .csv, .tsv, .json, .parquet, .xlsx, .md or .tex"
 _Parser = argparse.ArgumentParser
 
 
@@ -210,7 +211,7 @@ def _check(parser: _Parser) -> None:
     )
     parser.add_argument("--explain", type=int, metavar="N", help="work rule N out, formula by formula")
     _add_weka(parser)
-    _add_output(parser, files="an .html, .csv, .tsv, .json, .parquet, .xlsx, .md or .tex")
+    _add_output(parser, files=_WITH_HTML)
     _add_rule_limits(parser, "thresholds that a rule table was mined with, to find the rules that it lacks")
     _add_machine(parser, mines=False)
 
@@ -261,7 +262,7 @@ def _rules(parser: _Parser) -> None:
         help="suggest best sellers too (the default, unless you give a support)",
     )
     _add_baskets_of(parser)
-    _add_output(parser, files="an .html, .csv, .tsv, .json, .parquet, .xlsx, .md or .tex")
+    _add_output(parser, files=_WITH_HTML)
 
 
 def _discover(parser: _Parser) -> None:
@@ -275,7 +276,7 @@ def _discover(parser: _Parser) -> None:
     add("--limit", type=int, metavar="N", help="scales the work after which the search is refused (default: 50000000)")
     add("--threads", type=int, metavar="N", help="default: all cores")
     _add_baskets_of(parser)
-    _add_output(parser)
+    _add_output(parser, files=_WITH_HTML)
 
 
 def _compare(parser: _Parser) -> None:
@@ -286,7 +287,7 @@ def _compare(parser: _Parser) -> None:
     add("--max-size", type=int, metavar="N", help="at most this many items (default: 2)")
     add("--items", action="store_true", help="give the items that are commoner in one group, and not the rules")
     add("--threads", type=int, metavar="N", help="default: all cores")
-    _add_output(parser)
+    _add_output(parser, files=_WITH_HTML)
 
 
 def _evaluate(parser: _Parser) -> None:

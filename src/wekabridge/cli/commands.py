@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from argparse import Namespace
 from dataclasses import asdict, fields
@@ -90,10 +89,6 @@ def _is_html(given: Namespace) -> bool:
     return given.output is not None and given.output.lower().endswith((".html", ".htm"))
 
 
-def _title(given: Namespace, what: str) -> str:
-    return getattr(given, "title", None) or f"{what} {os.path.basename(given.data)}"
-
-
 def check(given: Namespace) -> int:
     import logging
 
@@ -105,7 +100,7 @@ def check(given: Namespace) -> int:
         return _grade(given, data, claims, arguments)
     report = wb.check(data, claims[0] if len(claims) == 1 else claims or None, **arguments)
     if _is_html(given):
-        wb.write_report(report, given.output, title=_title(given, "Check of"))
+        wb.write_report(report, given.output)
     if given.explain is not None:
         print(f"{report.explain(given.explain)}\n")
     if given.explain is not None or _is_html(given):
@@ -120,10 +115,13 @@ def check(given: Namespace) -> int:
 
 def _grade(given: Namespace, data: Any, claims: list[Any], arguments: dict[str, Any]) -> int:
     del arguments["presence_only"]
-    if given.explain is not None or _is_html(given) or "client" in arguments:
-        raise InputError("a folder gives one row for each file. For `explain=`, a page or a cluster, name one file.")
+    if given.explain is not None or "client" in arguments:
+        raise InputError("a folder gives one row for each file. For `explain=` or a cluster, name one file.")
     grades = wb.check_all(data, claims, **arguments)
-    output.emit_frame(given, grades)
+    if _is_html(given):
+        wb.write_report(grades, given.output)
+    else:
+        output.emit_frame(given, grades)
     counts = {verdict: int((grades["verdict"] == verdict).sum()) for verdict in STATUS}
     say(", ".join(f"{count:,} {verdict}" for verdict, count in counts.items()))
     return next(STATUS[verdict] for verdict in ("disagreed", "unchecked", "agreed") if counts[verdict])
@@ -215,7 +213,11 @@ def report(given: Namespace) -> None:
 
 def discover(given: Namespace) -> None:
     options = _picked(given, "k", "by", "alpha", "varied", "direction", "max_size", "limit", "threads")
-    output.emit_result(given, wb.discover(_baskets(given), **options), None)
+    found = wb.discover(_baskets(given), **options)
+    if _is_html(given):
+        _write_report(given, found)
+    else:
+        output.emit_result(given, found, None)
 
 
 def compare(given: Namespace) -> None:
@@ -231,7 +233,9 @@ def compare(given: Namespace) -> None:
         output.emit_frame(given, items)
         return
     rules = wb.compare(*data, **_picked(given, "alpha", "min_count", "max_size", "threads"))
-    if given.output is None and given.format == "table":
+    if _is_html(given):
+        wb.write_report([rules, items], given.output)
+    elif given.output is None and given.format == "table":
         print(comparison_text(rules, items, output.shown_rows(given)))
     else:
         output.emit_frame(given, rules)
@@ -258,8 +262,8 @@ def evaluate(given: Namespace) -> None:
         print(result)
 
 
-def _write_report(given: Namespace, found: wb.Rules) -> None:
-    wb.write_report(found, given.output, title=_title(given, "Association rules in"))
+def _write_report(given: Namespace, found: wb.Rules | wb.Itemsets) -> None:
+    wb.write_report(found, given.output, title=getattr(given, "title", None))
     output.say_notes(found.notes)
     say(f"{contents(found)}, written to {given.output}")
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import get_args
 
 import numpy as np
 
 from wekabridge.arrays.counting import SetCounter
 from wekabridge.arrays.ragged import Ragged
+from wekabridge.arrays.subsets import without_each_item
 from wekabridge.display.words import percent, plural, printable
 from wekabridge.model.results import LOGARITHM
 from wekabridge.model.vocabulary import Vocabulary
@@ -30,20 +32,30 @@ def finding_columns(
     return columns | {RULE: _sentences(sets, rules, vocabulary)}
 
 
-def _sentences(sets: Ragged, rules: Splits, vocabulary: Vocabulary) -> Array:
+def _telling_places(sets: Ragged, rules: Splits) -> Array:
     """For each finding, the rule whose one item on the right is moved furthest from its share of all baskets."""
-    confidences, shares = rules.ab / np.maximum(rules.a, 1), rules.b / rules.n
-    moves = np.abs(confidences - shares) * (rules.a > 0)
+    moves = np.abs(rules.ab / np.maximum(rules.a, 1) - rules.b / rules.n) * (rules.a > 0)
+    return np.array([start + moves[start:stop].argmax() for start, stop in pairwise(sets.indptr)], np.int64)
+
+
+def telling_splits(counter: SetCounter, sets: Ragged) -> tuple[Ragged, Ragged]:
+    """The two sides of the rule that each finding is told by."""
+    sets, n = sets.as_sets(), len(counter.baskets)
+    places = _telling_places(
+        sets, one_item_splits(sets, counter.count(sets), counter.count, counter.frequencies, n, "positive")
+    )
+    return without_each_item(sets).take(places), Ragged.from_matrix(sets.indices[places, None])
+
+
+def _sentences(sets: Ragged, rules: Splits, vocabulary: Vocabulary) -> Array:
     sentences = np.empty(len(sets), object)
-    for row in range(len(sets)):
-        start, stop = sets.indptr[row : row + 2]
-        best = start + int(moves[start:stop].argmax())
+    for row, best in enumerate(_telling_places(sets, rules).tolist()):
         *others, last = (printable(vocabulary.names[item]) for item in sets[row] if item != sets.indices[best])
         antecedent = f"{', '.join(others)} and {last}" if others else last
-        consequent = printable(vocabulary.names[sets.indices[best]])
-        have = {0: "none has", 1: "1 has"}.get(rules.ab[best], f"{rules.ab[best]:,} have")
+        consequent, a, ab = printable(vocabulary.names[sets.indices[best]]), rules.a[best], rules.ab[best]
+        have = {0: "none has", 1: "1 has"}.get(ab, f"{ab:,} have")
         sentences[row] = (
-            f"of {plural(rules.a[best], 'basket')} with {antecedent}, {have} {consequent}: "
-            f"{percent(confidences[best])}, against {percent(shares[best])} of all"
+            f"of {plural(a, 'basket')} with {antecedent}, {have} {consequent}: "
+            f"{percent(ab / max(a, 1))}, against {percent(rules.b[best] / rules.n)} of all"
         )
     return sentences

@@ -16,6 +16,7 @@ from wekabridge.errors import InputError, nearest_hint, require_whole
 from wekabridge.runtime.kernels import Array
 from wekabridge.statistics.bounds import FALLING
 
+NO_SUPPORT = "No support given"  # starts the note on default thresholds
 _OTHERS = ("min_size", "max_size", "min_count")
 _AT_MOST_ONE = ("support", "confidence", "jaccard", "cosine", "kulczynski", "imbalance_ratio")
 

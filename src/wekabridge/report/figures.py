@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from wekabridge.analysis.summary import size_ranges
 from wekabridge.display.words import printable
 from wekabridge.errors import import_extra, require_whole
-from wekabridge.model.rule_arrays import compacted, rule_texts
+from wekabridge.model.rule_arrays import compacted
 from wekabridge.model.rules import Rules
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import set_texts
 from wekabridge.runtime.kernels import Array
 
-MOST_CONSEQUENTS = 10
+MOST_CONSEQUENTS, EXACT_SIZES = 10, 32
 INK, MUTED = "#2f6690", "#9aa7b3"
 SCALE = [[0, "#cfe1ee"], [0.35, "#5b9bc8"], [0.7, "#f0a04b"], [1, "#b8322a"]]
 
@@ -68,13 +69,14 @@ def _varied(rules: Rules, top: int, title: str) -> tuple[Rules, str]:
 
 
 def _hover_texts(rules: Rules) -> list[str]:
-    columns = [
-        rule_texts(rules).to_pylist(),
-        *(rules.measure(name).tolist() for name in ("support", "confidence", "lift")),
+    sides = [
+        set_texts(rules.sides.take(own), rules.vocabulary).to_pylist() for own in (rules.antecedents, rules.consequents)
     ]
+    columns = [rules.measure(name).tolist() for name in ("support", "confidence", "lift")]
     return [
-        f"{_literal(text)}<br>support {support:.4f}, confidence {confidence:.3f}, lift {lift:.2f}"
-        for text, support, confidence, lift in zip(*columns, strict=True)
+        f"{_literal(left, 100)}<br>=> {_literal(right, 100)}<br>"
+        f"support {support:.4f}, confidence {confidence:.3f}, lift {lift:.2f}"
+        for left, right, support, confidence, lift in zip(*sides, *columns, strict=True)
     ]
 
 
@@ -102,11 +104,16 @@ def item_frequencies(baskets: Transactions, top: int) -> Any:
 
 
 def basket_sizes(baskets: Transactions) -> Any:
-    sizes, counts = np.unique(baskets.rows.sizes, return_counts=True)
+    counts = size_ranges(baskets, EXACT_SIZES)
     bars = _plotly().Bar(
-        x=sizes, y=counts, marker_color=INK, hovertemplate="%{y:,} baskets of %{x} items<extra></extra>"
+        x=list(counts),
+        y=list(counts.values()),
+        marker_color=INK,
+        hovertemplate="%{y:,} baskets of %{x} items<extra></extra>",
     )
-    return _figure([bars], "Basket sizes", xaxis_title="items in the basket", yaxis_title="baskets")
+    return _figure(
+        [bars], "Basket sizes", xaxis={"title": "items in the basket", "type": "category"}, yaxis_title="baskets"
+    )
 
 
 def rule_scatter(rules: Rules, top: int) -> Any:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_FINDINGS_OF_A_KIND = 1000
+_INTERNAL = ("claimed", "numbers", "agrees", "parts", "differing", "has_compared_rules")
 Outcome = Literal["agreed", "disagreed", "unchecked"]
 
 
@@ -76,9 +77,21 @@ class CheckReport:
     is_excerpt: bool = False
     place: str = ""  # of a run among several: its file or line
     parts: tuple[CheckReport, ...] = ()
+    differing: Mapping[str, Array] = field(default_factory=dict)  # for each field of `claimed`, the rows where it does
+    has_compared_rules: bool = True
 
     def __dir__(self) -> list[str]:
-        return [name for name in super().__dir__() if name not in ("claimed", "numbers", "agrees", "parts")]
+        return [name for name in super().__dir__() if name not in _INTERNAL]
+
+    def _rows_of_findings(self) -> list[tuple[Finding, int]]:
+        """Those that are about one of the listed rules, each with its row. Numbers may repeat."""
+        numbered = [finding for finding in self.findings if finding.rule is not None]
+        rows = np.flatnonzero(np.isin(self.numbers, [finding.rule or 0 for finding in numbered]))
+        texts = rule_texts(self.rules._take(rows)).to_pylist() if len(rows) else []
+        row_of = {(number, ""): row for number, row in zip(self.numbers[rows].tolist(), rows.tolist(), strict=True)}
+        row_of |= dict(zip(zip(self.numbers[rows].tolist(), texts, strict=True), rows.tolist(), strict=True))
+        keyed = ((finding, (finding.rule, finding.rule_text)) for finding in numbered)
+        return [(finding, row_of[key]) for finding, key in keyed if key in row_of]
 
     @property
     def runs(self) -> list[CheckReport]:
@@ -120,7 +133,7 @@ class CheckReport:
             import pandas as pd
 
             return pd.concat(run.to_pandas().assign(run=number) for number, run in enumerate(self.parts, 1))
-        frame = self.rules.to_pandas().assign(**compared_columns(self), ok=self.agrees)
+        frame = self.rules.to_pandas().assign(**compared_columns(self), ok=without_fault(self))
         return frame.set_axis(self.numbers).rename_axis("rule")
 
     def verdict(self) -> str:
@@ -197,12 +210,13 @@ class CheckReport:
         if self.parts:
             runs = (f"Run {number}, {run.place}\n\n{run.to_text(rows)}" for number, run in enumerate(self.parts, 1))
             return "\n\n".join([*runs, wording.wrapped(self.verdict())])
-        shown = np.sort(np.argsort(self.agrees, kind="stable")[:rows])
+        is_sound = without_fault(self)
+        shown = np.sort(np.argsort(is_sound, kind="stable")[:rows])
         claimed = {name: values[shown] for name, values in self.claimed.items()}
         findings = [str(finding) for finding in self.findings[: None if rows is None else max(rows, 10)]]
         if len(findings) < len(self.findings):
             findings.append(f"... and {len(self.findings) - len(findings):,} more")
-        table = wording.comparison(self.rules[shown], self.numbers[shown], claimed, self.agrees[shown], self.tool)
+        table = wording.comparison(self.rules[shown], self.numbers[shown], claimed, is_sound[shown], self.tool)
         more = f"... and {plural(len(self.rules) - len(shown), 'more rule')}" * (0 < len(shown) < len(self.rules))
         heading = f"{self.tool}{self.scope and f' ({self.scope})'} against {plural(self.rules.n, 'row')} of data"
         blocks = [
@@ -234,6 +248,13 @@ class CheckReport:
         return html_table(self.verdict(), columns) + f"<ul>{remarks}</ul>"
 
 
+def without_fault(report: CheckReport) -> Array:
+    """For each rule, whether its values agree and it belongs in the list."""
+    is_sound = report.agrees.copy()
+    is_sound[[row for _, row in report._rows_of_findings()]] = False
+    return is_sound
+
+
 def compared_columns(report: CheckReport) -> dict[str, Array]:
     """Our values, then the tool's as `reported_...`."""
     counts = {
@@ -253,7 +274,14 @@ def unchecked_lines(unchecked: Sequence[Unchecked]) -> list[str]:
 
 
 def with_account(report: CheckReport, ledger: Ledger) -> CheckReport:
-    return replace(report, equal=ledger.equal, different=ledger.different, unchecked=ledger.unchecked)
+    return replace(
+        report,
+        equal=ledger.equal,
+        different=ledger.different,
+        unchecked=ledger.unchecked,
+        differing={name: ledger.differs(name) for name in report.claimed},
+        has_compared_rules=any(map(ledger.has_compared, report.claimed)),
+    )
 
 
 def combined(reports: Sequence[CheckReport]) -> CheckReport:

@@ -61,6 +61,9 @@ class Ledger:
     def has(self, field: str) -> bool:
         return field in self._states
 
+    def has_compared(self, field: str) -> bool:
+        return bool(np.isin(self._states[field], (_EQUAL, _DIFFERENT)).any())
+
     def differs(self, field: str) -> Array:
         return np.asarray(self._states[field] == _DIFFERENT)
 

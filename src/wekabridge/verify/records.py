@@ -12,13 +12,13 @@ import pyarrow as pa
 from wekabridge.formats.records import json_records
 from wekabridge.formats.results.tables import SET_COLUMNS, result_table
 from wekabridge.model.settings import as_json
-from wekabridge.verify.findings import CheckReport, compared_columns
+from wekabridge.verify.findings import CheckReport, compared_columns, without_fault
 
 
 def check_table(report: CheckReport) -> pa.Table:
     tables = []
     for number, run in enumerate(report.runs, 1):
-        columns = {"rule": run.numbers, "ok": run.agrees} | compared_columns(run)
+        columns = {"rule": run.numbers, "ok": without_fault(run)} | compared_columns(run)
         columns |= {"run": np.full(len(run.rules), number)} if report.parts else {}
         tables.append(result_table(run.rules, further=columns))
     return pa.concat_tables(tables, promote_options="permissive")

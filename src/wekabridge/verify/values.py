@@ -77,7 +77,7 @@ def recount(
         ledger.compare(ROWS, claim.n == n)
         findings += [Finding(None, ROWS, claim.n, n, OTHER_DATA)] * (claim.n != n)
     is_faulty = _item_faults(rules, numbers, is_unknown, findings)
-    actual = {name: _actual(name, rules, claim.tool) for name in claim.values}
+    actual = {name: actual_values(name, rules, claim.tool) for name in claim.values}
     differs = {name: ~_matches(name, claim.values[name], actual[name], claim) & ~is_faulty for name in actual}
     for name, own in differs.items():
         ledger.compare(name, ~own, ~is_faulty)
@@ -114,7 +114,7 @@ def _follows_from_counts(name: str, claim: Claim, rules: Rules) -> Array:
         f"{field}s": np.nan_to_num(claim.values[field]) for field in COUNT_FIELDS if field in claim.values
     }
     with np.errstate(all="ignore"):
-        return _matches(name, claim.values[name], _actual(name, replace(rules, **counts), claim.tool), claim)
+        return _matches(name, claim.values[name], actual_values(name, replace(rules, **counts), claim.tool), claim)
 
 
 def _value_findings(
@@ -152,7 +152,7 @@ def _why_unknown(name: str, known: Sequence[object]) -> str:
     return ("the data has no such item." + nearest_hint(name, known)).rstrip(".").replace("?", "")
 
 
-def _actual(name: str, rules: Rules, tool: str) -> Array:
+def actual_values(name: str, rules: Rules, tool: str) -> Array:
     if name in COUNT_FIELDS:
         return count_table(rules)[:3][COUNT_FIELDS.index(name)]
     if name == "excess":
@@ -161,7 +161,7 @@ def _actual(name: str, rules: Rules, tool: str) -> Array:
         return (rules.antecedent_counts if name[0] == "a" else rules.consequent_counts) / rules.n
     if name.startswith(REPORTED):  # in a saved run or check
         name = name.removeprefix(REPORTED)
-        return _actual(name, rules, "Weka" if name in METRICS else tool)
+        return actual_values(name, rules, "Weka" if name in METRICS else tool)
     return weka_metric(name, *count_table(rules)) if tool == "Weka" else rules.measure(name)
 
 

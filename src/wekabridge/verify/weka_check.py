@@ -26,7 +26,7 @@ from wekabridge.verify.claims import RULE_COUNT, RULE_NUMBERS, Claim, claim_of_r
 from wekabridge.verify.figures import against_replay
 from wekabridge.verify.findings import CheckReport, Finding, with_account
 from wekabridge.verify.lists import difference, duplicate_findings, list_findings
-from wekabridge.verify.values import FEW_RULES, OTHER_DATA, Recount, recount, rule_findings
+from wekabridge.verify.values import FEW_RULES, OTHER_DATA, Recount, actual_values, recount, rule_findings
 from wekabridge.weka.algorithms import MINERS, class_name, miner_for
 from wekabridge.weka.options import Options
 from wekabridge.weka.pasted import figures_in
@@ -193,5 +193,21 @@ def with_filter_remarks(report: CheckReport, original: Dataset, filter_spec: str
         changed,
         lambda row: ("count", int(rules.counts[row]), int(real.counts[row]), cause),
     )
-    equal, different = max(report.equal - len(changed), 0), report.different + len(changed)
-    return replace(report, notes=notes, findings=report.findings + findings, equal=equal, different=different)
+    # From here on the recount is that of the cells that were observed.
+    inflated = {
+        name: ~np.isnan(given)
+        & (actual_values(name, real, "Weka") != actual_values(name, rules, "Weka"))
+        & (real.counts != rules.counts)
+        for name, given in report.claimed.items()
+    }
+    newly = sum(int(np.count_nonzero(own & ~report.differing[name])) for name, own in inflated.items())
+    return replace(
+        report,
+        rules=replace(real, source=None) if len(changed) else rules,
+        agrees=report.agrees & (real.counts == rules.counts),
+        differing={name: own | report.differing[name] for name, own in inflated.items()},
+        notes=notes,
+        findings=report.findings + findings,
+        equal=report.equal - newly,
+        different=report.different + newly,
+    )
