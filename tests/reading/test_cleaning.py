@@ -86,11 +86,78 @@ def test_values_are_filtered_and_saved(suffix, tmp_path):
         ("$1,234.50|(4.50)", 1230),
         ("1,200|950", 2150),
         ("0,125|2", 2.125),
+        ("$2,320|$54|$ -", 2374),
+        ("2.320 €|54 €", 2374),
+        ("¥1,200|¥3,400", 4600),
+        ("1.200.000|5", 1200005),
+        ("12,- kr|1,50 kr", 13.5),
     ],
 )
-def test_money_as_exports_write_it(prices, total):
-    text = "order,item,price\n" + "".join(f'{at},tea,"{price}"\n' for at, price in enumerate(prices.split("|")))
-    assert wb.mine_itemsets(io.StringIO(text), value="price", min_count=1)["value"][0] == total
+@pytest.mark.parametrize("separator", ",;\t")
+def test_money_as_exports_write_it(prices, total, separator):
+    lines = pd.DataFrame({"item": "tea", "price": prices.split("|")}).rename_axis("order")
+    assert worth(io.StringIO(lines.to_csv(sep=separator))) == worth(lines.reset_index()) == total
+
+
+def worth(lines, **options):
+    return wb.mine_itemsets(lines, id="order", item="item", value="price", min_count=1, **options)["value"][0]
+
+
+def priced(*prices):
+    return pd.DataFrame({"order": range(len(prices)), "item": "tea", "price": prices})
+
+
+def test_marks_are_told_from_the_whole_column_and_true_numbers_stay_as_they_are():
+    assert worth(io.StringIO("order;item;price\n1;tea;1.250\n2;tea;2,50\n"), where={"order": 1}) == 1250
+    assert worth(priced("1,50", 2.125)) == 3.625
+
+
+@pytest.mark.parametrize("prices", [("£1", "50p"), ("2", "1.5k"), ("2.00", "3.00 CR"), ("£1", "$1")])
+def test_amounts_that_would_be_misread_are_refused(prices):
+    with pytest.raises(wb.InputError, match="row 2"):
+        worth(priced(*prices))
+
+
+def test_cleaning_carries_over_by_code_and_by_column(cli, saved):
+    first = saved("order,code,name,shop,till\n1,A,Tea,x,1\n1,B,Jam,x,1\n1,P,Postage,x,1\n2,A,Tea,y,1\n", "a.csv")
+    later = saved(
+        "order,code,name,shop\n1,A,Tea,x\n1,B,Jam,x\n1,P,Shipping,x\n2,A,Tea,y\n3,A,Tea,y\n3,B,Jam,y\n", "b.csv"
+    )
+    lines = {"id": "order", "item": "code", "label": "name"}
+    model = wb.read_transactions(first, **lines, exclude="Postage", where={"shop": "x", "till": 1})
+    assert wb.read_transactions(later, like=model).item_counts().to_dict() == {"Tea": 1, "Jam": 1}
+    assert wb.read_transactions(later, like=model, exclude="Jam", where={"order <": 3}).item_counts().to_dict() == {
+        "Tea": 1
+    }
+    assert len(wb.read_transactions(later, like=model, where={})) == 3
+    wb.write_results(wb.mine_rules(model, min_count=1), rules := first.with_name("rules.json"))
+    printed = cli("rules", rules, "--recount", later, "--recount-where", "shop=y", "--format", "csv")[1]
+    assert sorted(pd.read_csv(io.StringIO(printed))["confidence"]) == [0.5, 1]
+
+
+def test_groups_by_comparison_and_time_zones():
+    with pytest.raises(wb.InputError, match="two groups"):
+        wb.to_transactions(priced(1, 5).assign(order=1), id="order", item="item", group={"price >": 3})
+    grouped = wb.to_transactions(priced(1, 5, None), id="order", item="item", group={"price >": 3})
+    assert grouped.groups.tolist() == ["the rest", "price > 3", None]
+    moments = priced("2024-03-01T10:00+02:00", "2024-03-01T10:00Z")
+    assert list(wb.to_transactions(moments, id="order", item="item", where={"price >": "2024-03-01T09:00Z"}).ids) == [1]
+
+
+@pytest.mark.parametrize(
+    "words", ["rules -k 3", "rules --recommend milk --baskets-of 1", "compare --group a --group b"]
+)
+def test_a_flag_that_would_do_nothing_is_refused(cli, words):
+    command, *flags = words.split()
+    status, _, said = cli(command, "arff/shop.csv", *flags)
+    assert status == 2
+    assert flags[0] in said
+
+
+def test_saved_rules_say_when_their_best_sellers_run_out(tmp_path):
+    wb.write_results(wb.mine_rules([[0, 1]] * 2 + [[item] for item in range(80)], min_count=2), tmp_path / "r.json")
+    with pytest.warns(UserWarning, match="only the 50 best sellers"):
+        wb.read_results(tmp_path / "r.json").recommend([0], k=60, fill=True)
 
 
 def test_an_amount_that_is_blank_is_told_and_one_that_is_no_number_is_refused():

@@ -110,14 +110,14 @@ def reading_of(data: object, reading: Mapping[str, object]) -> ReadOptions:
     return before_opening(data, options, likeness_of(loaded(options["like"]))) if "like" in options else options
 
 
-def read_like(data: Data, result: Result[Any]) -> Transactions:
+def read_like(data: Data, result: Result[Any], **reading: Unpack[ReadOptions]) -> Transactions:
     has_settings = result.knows_all_items or result.provenance.read_as or result.provenance.thresholds
     if not has_settings and (is_source(data) or is_tabular(data)):
         warn(
             "these results were saved without their settings, or lost them in another program. The data is read "
             "without the options of the first, and a value beyond the last bin is in none."
         )
-    return to_transactions(data, like=result)
+    return to_transactions(data, **reading | ReadOptions(like=result))
 
 
 def recorded(result: AnyResult, provenance: Provenance) -> AnyResult:

@@ -43,6 +43,7 @@ class Selection:
     productive: bool = True
     categories: Source | None = None
     recount: Source | None = None
+    recount_where: Mapping[str, object] | None = None
     recommend: Sequence[str] = ()
 
     @property
@@ -124,7 +125,7 @@ def selected_rules(
         # A cut that the search makes must not fill its places with flukes, which the other data would then reject.
         first_test = replace(significance, correction="search") if significance and "top" in limits else None
         mined = mine_rules(data, significant=first_test, **limits)
-        on_read(selection.recount, other := read_like(selection.recount, mined))
+        on_read(selection.recount, other := read_like(selection.recount, mined, where=selection.recount_where))
         rules = significance.apply(mined.recount(other)) if significance else mined.recount(other)
     is_ranked = "by" in limits and ranks_in_search and selection.recount is None
     if (selection.sort or selection.top) and not is_ranked:
@@ -144,7 +145,7 @@ def _narrowed(
     if selection.non_redundant or selection.min_improvement is not None:
         rules = rules.without_redundant(selection.min_improvement or 0)
     if selection.recount is not None:
-        on_read(selection.recount, other := read_like(selection.recount, rules))
+        on_read(selection.recount, other := read_like(selection.recount, rules, where=selection.recount_where))
         rules = rules.recount(other)
     if selection.significance:
         rules = selection.significance.apply(rules)

@@ -65,8 +65,10 @@ def _add_reading(parser: _Parser, command: str) -> None:
     add("--exclude", action="append", metavar="ITEM", help="leave this item out; may be repeated")
     if command != "cluster":
         add("--label", metavar="COLUMN", help="show each item by its commonest description in this column")
-    add("--value", action="append", metavar="COLUMN", help="a line's amount; repeat it for columns to multiply")
-    add("--group", type=_group, metavar="COLUMN[=VALUE]", help="sorts baskets into groups, or into one and the rest")
+    if command != "convert":  # no basket file holds amounts
+        add("--value", action="append", metavar="COLUMN", help="a line's amount; repeat it for columns to multiply")
+    if command == "compare":
+        add("--group", action="append", type=_group, metavar="COLUMN[=VALUE]", help="its groups, or one and the rest")
     add(
         "--bins",
         action="append",
@@ -178,6 +180,13 @@ def _add_rule_selection(parser: _Parser) -> None:
     add("--productive", action=argparse.BooleanOptionalAction, help="test each item of a rule too (the default)")
     add("--categories", metavar="FILE", help="roll items up first, by a table of item and category")
     add("--recount", metavar="DATA", help="count the rules on other data too, side by side")
+    add(
+        "--recount-where",
+        action="append",
+        type=_condition,
+        metavar="COLUMN=VALUE",
+        help="keep these rows of the other data, in place of a --where on that column",
+    )
     _add_machine(parser)
 
 
@@ -246,7 +255,12 @@ def _itemsets(parser: _Parser) -> None:
 
 
 def _add_baskets_of(parser: _Parser) -> None:
-    parser.add_argument("--baskets-of", type=int, metavar="N", help="list the ids of the baskets behind row N, from 1")
+    parser.add_argument(
+        "--baskets-of",
+        type=int,
+        metavar="N",
+        help="list the baskets behind row N (from 1), by id or else by position (from 0)",
+    )
 
 
 def _rules(parser: _Parser) -> None:

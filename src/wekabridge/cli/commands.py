@@ -35,10 +35,18 @@ def _reading(given: Namespace) -> dict[str, Any]:
             raise InputError("give `bins=` once for all columns, or as COLUMN=BINS for each.")
         reading["bins"] = {name: value for name, _, value in named} if named[0][0] else bins[0]
     if where := reading.get("where"):
-        reading["where"] = {name: [value for own, value in where if own == name] for name, _ in where}
+        reading["where"] = _by_column(where)
+    if groups := reading.get("group"):
+        if len(groups) > 1:
+            raise InputError("give `group=` once: a column, or one condition that is set against the rest.")
+        reading["group"] = groups[0]
     if given.command == "cluster":  # it has a --label of its own
         reading.pop("label", None)
     return reading
+
+
+def _by_column(conditions: list[tuple[str, str]]) -> dict[str, list[str]]:
+    return {name: [value for own, value in conditions if own == name] for name, _ in conditions}
 
 
 def _data(given: Namespace) -> Any:
@@ -182,7 +190,12 @@ def itemsets(given: Namespace) -> None:
 def _selection(given: Namespace) -> Selection:
     from wekabridge.api.selection import Selection
 
-    return Selection(**_picked(given, *(field.name for field in fields(Selection))))
+    choices = _picked(given, *(field.name for field in fields(Selection)))
+    if given.recount_where:
+        if given.recount is None:
+            raise InputError("`recount_where=` picks rows of other data. Name that with `recount=`.")
+        choices["recount_where"] = _by_column(given.recount_where)
+    return Selection(**choices)
 
 
 def _selected_rules(given: Namespace) -> wb.Rules:
@@ -193,6 +206,11 @@ def _selected_rules(given: Namespace) -> wb.Rules:
 
 
 def rules(given: Namespace) -> None:
+    if stray := _picked(given, *(["baskets_of"] if given.recommend else ["k", "fill"])):
+        advice = (
+            "does not go with `recommend=`" if given.recommend else "is for `recommend=`. For fewer rules use `top=`"
+        )
+        raise InputError(f"`{next(iter(stray))}=` {advice}.")
     found = _selected_rules(given)
     if given.recommend:
         output.say_notes(found.notes)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wekabridge.arrays.ragged import Ragged
+from wekabridge.errors import warn
 from wekabridge.model.labels import are_flags
 from wekabridge.model.rule_arrays import RuleArrays, compacted
 from wekabridge.model.vocabulary import Item, Vocabulary
@@ -59,6 +60,7 @@ def suggestions(rules: RuleArrays, baskets: Ragged, k: int, by: str, *, fill: bo
     keys = [rules._ranks(name) for name in dict.fromkeys(names)]
     is_a_reason = ~(rules.measure("lift") < 1)  # otherwise the basket makes the item less likely
     if fill:
+        _warn_of_too_few_best_sellers(rules, baskets, k)
         own, rules = len(rules), _with_best_sellers(rules)
         # A best seller that more baskets hold than a rule's confidence is the better guess. Nothing else compares.
         lasts = [rules.measure("confidence")[own:]] * len(keys)
@@ -70,6 +72,17 @@ def suggestions(rules: RuleArrays, baskets: Ragged, k: int, by: str, *, fill: bo
     sides = ranked.sides.take(ranked.antecedents), ranked.sides.take(ranked.consequents)
     owners, items, rows = best_rules_by_item(baskets, *sides, exclusive_groups(rules.vocabulary), k)
     return Suggestions(owners, items, ranked._take(rows))
+
+
+def _warn_of_too_few_best_sellers(rules: RuleArrays, baskets: Ragged, k: int) -> None:
+    if rules.source is not None or len(rules.best_sellers) < SAVED_BEST_SELLERS:
+        return
+    is_saved = rules.vocabulary.mask(np.array([rules.vocabulary.find(name) for name, _ in rules.best_sellers]))
+    if k + baskets.row_sums(is_saved).max(initial=0) > SAVED_BEST_SELLERS:
+        warn(
+            f"saved rules know only the {SAVED_BEST_SELLERS} best sellers, too few to fill {k} places in every basket. "
+            "Recount them on their data first."
+        )
 
 
 def _with_best_sellers(rules: RuleArrays) -> RuleArrays:

@@ -234,7 +234,7 @@ class Result(Previewed, Generic[Record]):
         ['A1']
         """
         if self.source is None:
-            raise InputError("listing baskets needs them at hand: call .recount(data) first.")
+            raise InputError("listing baskets needs them at hand. Recount the results on their data first.")
         items = self._take(np.array([range(len(self))[row]]))._whole_sets()[0]
         is_asked = self.vocabulary.mask(items)
         return list(ids_or_positions(self.source)[self.source.rows.row_sums(is_asked) == len(items)].tolist())

@@ -24,6 +24,7 @@ from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.partitioned import inputs
 from wekabridge.partitioned.cluster import results, submit, worker_threads
 from wekabridge.reading.items import warn_of_twins
+from wekabridge.reading.likeness import carried_exclusions
 from wekabridge.reading.options import TEXT_LAYOUTS, ReadOptions
 from wekabridge.reading.parts import Coding, Part, Records, Survey, settle, survey
 from wekabridge.reading.plans import Plan
@@ -137,7 +138,7 @@ def _tidied(
     if plan.label is not None:
         vocabulary, ids = labelled(vocabulary, seen)
     if "exclude" in reading:
-        vocabulary, kept = without_excluded(vocabulary, reading, warns="like" not in reading)
+        vocabulary, kept, _ = without_excluded(vocabulary, reading, carried_exclusions(reading))
         ids = kept if ids is None else kept[ids]
     return vocabulary, ids
 

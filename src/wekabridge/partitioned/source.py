@@ -10,7 +10,7 @@ import numpy as np
 from wekabridge.arrays.counting import count_sets
 from wekabridge.arrays.ragged import Ragged, offsets
 from wekabridge.arrays.set_index import SetIndex
-from wekabridge.errors import InputError, LimitError
+from wekabridge.errors import InputError, LimitError, warn
 from wekabridge.formats.arff.header import Header
 from wekabridge.mining.itemsets import narrow_rows
 from wekabridge.mining.requests import Budget, Request, fixed_order
@@ -59,6 +59,8 @@ class OnCluster:
         for name in sorted(reading.keys() & {"value", "group"})[:1]:
             raise InputError(f"`{name}=` works in memory, not on a cluster. Leave out `client=`, or that option.")
         groups, vocabulary, header, plan = deal_into_groups(client, data, reading, partitions)
+        if plan.amounts:
+            warn("the `value=` of `like=` works in memory only, so on the cluster the results have no values.")
         provenance = replace(provenance_of(description(plan, None), plan.options, reading), data=data_name(data))
         return replace(cls.of_groups(client, groups, vocabulary), header=header, provenance=provenance)
 

@@ -34,6 +34,7 @@ class Body:
     chunk: Grid | Table
     plan: Plan
     rows: Array | None = None  # of a Table, those that `where=` keeps
+    unselected: Body | None = None  # before `where=`
 
     @classmethod
     def of(cls, plan: Plan, chunk: Chunk) -> Body:
@@ -66,7 +67,9 @@ class Body:
         if not self.plan.conditions:
             return self
         rows = np.flatnonzero(np.logical_and.reduce([self.meeting(each, seen) for each in self.plan.conditions]))
-        return Body(self.chunk.take(rows), self.plan) if isinstance(self.chunk, Grid) else replace(self, rows=rows)
+        if isinstance(self.chunk, Grid):
+            return Body(self.chunk.take(rows), self.plan, unselected=self)
+        return replace(self, rows=rows, unselected=self)
 
     def of_rows(self, values: Array | None) -> Array | None:
         """Of something that each row of the chunk has."""

@@ -5,7 +5,9 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 
@@ -20,6 +22,7 @@ from wekabridge.runtime.kernels import Array
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _CLOCK = re.compile(r"(?i)(?<![\d:])(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)?\s*([ap]m)?")
+_OFFSET = re.compile(r":\d\d(?:\.\d+)? ?(?:Z|[-+]\d\d(?::?\d\d)?)$")
 _DAY = re.compile(r"\d{4}-\d\d(?:-\d\d)?")
 
 
@@ -38,6 +41,10 @@ class Condition:
     def is_a_comparison(self) -> bool:
         return self.sign in _ORDERS
 
+    @property
+    def compares_moments(self) -> bool:
+        return self.is_a_comparison and not are_numbers([str(self.values[0]).strip()], False)
+
     def test(self, column: Column, options: ReadOptions, decimal_comma: bool) -> tuple[Array, set[str | None]]:
         """Which rows meet it, and which of its values some row has."""
         if column.lists is not None:
@@ -55,7 +62,7 @@ class Condition:
 
     def _compare(self, column: Column, decimal_comma: bool) -> Array:
         holds, limit = _ORDERS[self.sign], str(self.values[0]).strip()
-        if are_numbers([limit], False):
+        if not self.compares_moments:
             numbers, odd = numbers_in(column, decimal_comma)
             if odd is None:
                 return np.asarray(holds(numbers, float(limit)))
@@ -70,10 +77,19 @@ class Condition:
             if not (_CLOCK.search(cell) if is_clock else _DAY.match(cell)):
                 what = "time of day" if is_clock else "date such as 2024-03-31"
                 raise InputError(f"{excerpt(self.name)} holds {excerpt(cell)}, which has no {what}.")
+            if _OFFSET.search(limit):
+                passes[at] = holds(self._instant(cell), self._instant(limit))
+                continue
             # A day stands for all of it, so the last day of a range is within it.
             own, other = (_seconds(cell), _seconds(limit)) if is_clock else (_iso(cell)[: len(limit)], _iso(limit))
             passes[at] = holds(own, other)
         return passes
+
+    def _instant(self, moment: str) -> datetime:
+        with suppress(ValueError):
+            if (instant := datetime.fromisoformat(moment)).tzinfo:
+                return instant
+        raise InputError(f"{self} has a time zone, and {excerpt(moment)} has none. Leave the zone out.")
 
 
 def _equal_cells(cells: Sequence[Hashable], wanted: Hashable, decimal_comma: bool) -> Array:

@@ -51,7 +51,7 @@ def typed(column: Column, decimal_comma: bool) -> Column:
     known = [at for at, value in enumerate(column.values.tolist()) if value not in NO_NUMBER]
     without = column if len(known) == len(column.values) else column.keeping(np.array(known, np.int64))
     spelled = without.values.tolist()
-    if mark := _thousands_mark(spelled, decimal_comma):
+    if mark := thousands_mark(spelled, decimal_comma):
         return replace(without, numbers=np.array(" ".join(spelled).replace(mark, "").split(), float))
     if are_numbers(spelled, decimal_comma):
         return replace(without, numbers=np.array(" ".join(spelled).replace(",", ".").split(), float))
@@ -60,7 +60,7 @@ def typed(column: Column, decimal_comma: bool) -> Column:
     return without if truths(spelled) else column
 
 
-def _thousands_mark(spelled: list[str], decimal_comma: bool) -> str | None:
+def thousands_mark(spelled: list[str], decimal_comma: bool) -> str | None:
     """In `950` beside `1,200`, which are whole numbers: whatever drops the zeros of 950 would not keep those of 1.2."""
     for mark in ",." if decimal_comma else ",":
         grouped = re.compile(rf"-?(?:0|[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})*)", re.ASCII)

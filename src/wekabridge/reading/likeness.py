@@ -22,7 +22,7 @@ from wekabridge.model.labels import are_flags, edges_of, with_missing_bins
 from wekabridge.model.results import Result
 from wekabridge.model.settings import Provenance, Settings, given
 from wekabridge.model.transactions import Transactions, renamed
-from wekabridge.model.vocabulary import Vocabulary
+from wekabridge.model.vocabulary import Item, Vocabulary, as_items
 from wekabridge.reading.bins import KnownEdges, OpenEdges
 from wekabridge.reading.inference.choice import infer
 from wekabridge.reading.inference.titles import MOST_TITLE_ROWS
@@ -74,6 +74,10 @@ def likeness_of(like: object) -> Likeness:
     return Likeness(like.provenance, vocabulary, labelled)
 
 
+def carried_exclusions(options: ReadOptions) -> Collection[Item]:
+    return as_items(likeness_of(options["like"]).recorded.get("exclude") or ()) if "like" in options else ()
+
+
 def before_opening(data: object, options: ReadOptions, like: Likeness) -> ReadOptions:
     """The options that need no look at the cells. Those that the caller gives come first."""
     carried, layout = like.options(("lowercase", "fold_width", "exclude")), like.recorded.get("layout")
@@ -90,6 +94,9 @@ def before_opening(data: object, options: ReadOptions, like: Likeness) -> ReadOp
         carried |= like.options(("layout", "keep"))
     elif not options.keys() - {"like"} and layout == "basket" and isinstance(data, list) and isinstance(first, list):
         carried |= like.options(["layout"], only_stated=True)
+    if carried.get("exclude") and options.get("exclude"):
+        carried["exclude"] = list(dict.fromkeys([*as_items(carried["exclude"]), *as_items(options["exclude"])]))
+        options = options | ReadOptions(exclude=carried["exclude"])
     return carried | options | ReadOptions(like=like)
 
 
@@ -99,7 +106,7 @@ def alike(ways: Sequence[Cells], options: ReadOptions) -> ReadOptions:
     if (model := own.pop("like", None)) is None or isinstance(ways[0].first, Documents):
         return own
     like = likeness_of(model)
-    own = _further_columns(ways, like, own) | own
+    own = _further_columns(ways, like, own) | own | _conditions(ways, like, own)
     is_open = not own.keys() & {"id", "item", "ignore"} and own.get("layout") in (None, like.recorded.get("layout"))
     if names := _header_of_table(ways, like):
         return _as_table(names, like, own)
@@ -132,13 +139,29 @@ def alike(ways: Sequence[Cells], options: ReadOptions) -> ReadOptions:
 
 
 def _further_columns(ways: Sequence[Cells], like: Likeness, own: ReadOptions) -> ReadOptions:
-    """Conditions, descriptions and amounts carry over to data that has their columns."""
+    """Descriptions and amounts carry over to data that has their columns."""
     found = ReadOptions()
-    for name in ("where", "label", "value") if own.get("layout", "long") == "long" else ("where",):
-        named = named_columns(option := like.options([name]))
-        if named and any(named <= {each.lower() for each in row} for row in _possible_headers(ways)):
+    for name in ("label", "value") if own.get("layout", "long") == "long" else ():
+        if _has_columns(ways, named_columns(option := like.options([name]))):
             found |= option
     return found
+
+
+def _conditions(ways: Sequence[Cells], like: Likeness, own: ReadOptions) -> ReadOptions:
+    """Each carries over to data that has its column, unless the caller has one on that column, or asks for none."""
+    stated = own.get("where")
+    if stated == {}:
+        return ReadOptions()
+    carried = {}
+    for key, wanted in (like.recorded.get("where") or {}).items():
+        column = named_columns(ReadOptions(where={key: wanted}))
+        if _has_columns(ways, column - named_columns(ReadOptions(where=stated))):
+            carried[key] = wanted
+    return ReadOptions(where={**carried, **(stated or {})}) if carried else ReadOptions()
+
+
+def _has_columns(ways: Sequence[Cells], named: set[str]) -> bool:
+    return bool(named) and any(named <= {each.lower() for each in row} for row in _possible_headers(ways))
 
 
 def _possible_headers(ways: Sequence[Cells]) -> list[list[str]]:

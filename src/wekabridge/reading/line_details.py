@@ -8,10 +8,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from wekabridge.arrays.ragged import Ragged
-from wekabridge.errors import excerpt
+from wekabridge.errors import excerpt, listing
 from wekabridge.model.vocabulary import Item
 from wekabridge.reading.body import Body
-from wekabridge.reading.prices import numbers_in
+from wekabridge.reading.kinds import NO_NUMBER
+from wekabridge.reading.prices import currencies_in, numbers_in
 from wekabridge.reading.spelling import clean_names
 from wekabridge.reading.tidying import Sightings
 from wekabridge.runtime.kernels import Array
@@ -23,13 +24,19 @@ def line_amounts(body: Body, lines: Array, seen: Sightings) -> Array:
     """The product of the columns of `value=`."""
     amounts = np.ones(len(lines))
     for position in body.plan.amounts:
-        column = body.column(position, lines)
-        numbers, odd = numbers_in(column, body.plan.decimal_comma)
+        whole = body.column(position)
+        column = whole.take(lines)
+        whole = whole if body.unselected is None else body.unselected.column(position)
+        numbers, odd = numbers_in(column, body.plan.decimal_comma, whole)
         if odd is not None:
             row = int(lines[np.argmax(column.codes == odd)])
             body.refuse(
                 row, f"{excerpt(column.name)} holds {excerpt(column.values[odd])}, which is no amount. Correct it."
             )
+        if column.numbers is None and len(currencies := currencies_in(column)) > 1:
+            row = int(lines[np.argmax(column.codes == list(currencies.values())[1])])
+            problem = f"{excerpt(column.name)} has amounts in {listing(currencies)}, which cannot be added up."
+            body.refuse(row, f"{problem} Convert them to one currency, or keep one with `where=`.")
         amounts *= np.append(numbers, np.nan)[column.codes]
     seen.blank_amounts += int(np.isnan(amounts).sum())
     return np.nan_to_num(amounts)
@@ -63,10 +70,14 @@ def basket_groups(body: Body, lines: Array, owners: Array, firsts: Array, seen: 
         codes = np.array([places.setdefault(name, len(places)) for name in [*spelled, None]])[column.codes]
         names = list(places)
     else:
-        codes, names = body.meeting(plan.group, seen)[lines].astype(np.int8), [OTHERS, str(plan.group)]
-        if plan.group.is_a_comparison:  # an order may take a minute to enter, so its first line decides
+        codes, names = body.meeting(plan.group, seen)[lines].astype(np.int8), [OTHERS, str(plan.group), None]
+        if plan.group.is_a_comparison:  # a blank is neither above nor below
+            column = body.column(plan.group.position, lines)
+            codes[np.array([*(str(each) in NO_NUMBER for each in column.values), True])[column.codes]] = 2
+        if plan.group.compares_moments:  # an order may take a minute to enter, so its first line decides
             return np.array(names, object).take(codes[firsts])
     for at in np.flatnonzero(codes != codes[firsts][owners])[:1]:
         both = " and ".join(excerpt(names[each]) for each in (codes[firsts[owners[at]]], codes[at]))
-        body.refuse(int(lines[at]), f"the lines of one basket are in two groups, {both}. Add that column to `id=`.")
+        advice = "Group by a column that is the same for a whole basket, or add this one to `id=`."
+        body.refuse(int(lines[at]), f"the lines of one basket are in two groups, {both}. {advice}")
     return np.asarray(np.fromiter(names, object, len(names))[codes[firsts]])

@@ -7,40 +7,77 @@ import re
 import numpy as np
 
 from wekabridge.formats.tables import Column
-from wekabridge.reading.kinds import NO_NUMBER
+from wekabridge.reading.kinds import NO_NUMBER, are_numbers, thousands_mark
 from wekabridge.runtime.kernels import Array
 
-_UNIT = r"(?:[^\W\d]{0,3}[$£€¥₹₩₺₽]|[^\W\d]{1,4}\.?)?\s*"
+# Other letters change the amount: 50p, 1.5k, 12 CR.
+_CURRENCY = r"[A-Z]{0,3}[$£€¥₹₩₺₽₪₫₱₴฿円元원￥]|[A-Z]{3}|(?i:kr|zł|kč|ft|lei|fr|rs|rp|rm|tl|руб|грн|лв|euros?)\.?|R"
 _PRICE = re.compile(
-    rf"(\()?([-−+])?{_UNIT}([-−])?(\d[\d.,'’ \xa0\u202f]*|[.,]\d+)(?<=\d)([eE][-+]?\d+)?\s*{_UNIT}([-)])?"
+    rf"(?P<bracket>\()?(?P<sign>[-−+])?(?P<before>{_CURRENCY})?\s*(?P<minus>[-−])?"
+    r"(?P<digits>\d[\d.,'’ \xa0\u202f]*|[.,]\d+)(?<=\d)(?:[.,][-–]+)?(?P<exponent>[eE][-+]?\d+)?"
+    rf"\s*(?P<after>{_CURRENCY})?\s*(?P<last>[-)])?"
 )
+_ACCOUNTING_ZERO = re.compile(rf"(?:{_CURRENCY})\s*-|-\s*(?:{_CURRENCY})")
+_WRITTEN_WITH_A_POINT = frozenset("$£¥₹₩円元원￥")
 _SPACING = str.maketrans("", "", "'’ \xa0\u202f")
 
 
-def numbers_in(column: Column, decimal_comma: bool) -> tuple[Array, int | None]:
-    """For each value its number, or NaN; and the first value that some row has and that is no number."""
+def numbers_in(column: Column, decimal_comma: bool, whole: Column | None = None) -> tuple[Array, int | None]:
+    """For each value its number, or NaN; and the first value that some row has and that is no number.
+
+    The marks are told from the `whole` column, where `column` has only some of its rows.
+    """
     if column.numbers is not None:
         return column.numbers, next(iter(np.flatnonzero(np.isinf(column.numbers)).tolist()), None)
-    cells = [str(value).strip() for value in column.values.tolist()]
-    parsed = list(map(_PRICE.fullmatch, cells))
-    digits = [found[4].translate(_SPACING) if found else "" for found in parsed]
-    point = _decimal_mark(digits, decimal_comma)
+    point = _decimal_mark(column if whole is None else whole, decimal_comma)
     thousands = ",."[point == ","]
     well_formed = re.compile(rf"(?:\d*|[1-9]\d{{0,2}}(?:[{thousands}]\d{{2,3}})*[{thousands}]\d{{3}})(?:[{point}]\d+)?")
-    numbers, odd = np.full(len(cells), np.nan), None
-    for at, (found, own) in enumerate(zip(parsed, digits, strict=True)):
-        if found and well_formed.fullmatch(own):
-            is_negative = found[1] or found[3] or found[6] or found[2] in ("-", "−")
-            numbers[at] = float(own.replace(thousands, "").replace(point, ".") + (found[5] or ""))
-            numbers[at] *= -1 if is_negative else 1
-        elif odd is None and cells[at] not in NO_NUMBER and column.counts[at]:
+    numbers, odd = np.full(len(column.values), np.nan), None
+    for at, value in enumerate(column.values.tolist()):
+        cell = str(value).strip()
+        found = _PRICE.fullmatch(cell)
+        # A worksheet's true number 2.125 looks like thousands among texts such as 1,50.
+        is_unclear = point == "," and not decimal_comma and "." in cell and are_numbers([cell], False)
+        if isinstance(value, float) and np.isfinite(value):
+            numbers[at] = value
+        elif found and not is_unclear and well_formed.fullmatch(digits := found["digits"].translate(_SPACING)):
+            is_negative = found["bracket"] or found["minus"] or found["last"] or found["sign"] in ("-", "−")
+            number = float(digits.replace(thousands, "").replace(point, ".") + (found["exponent"] or ""))
+            numbers[at] = -number if is_negative else number
+        elif _ACCOUNTING_ZERO.fullmatch(cell):
+            numbers[at] = 0
+        elif odd is None and cell not in NO_NUMBER and column.counts[at]:
             odd = at
     return numbers, odd
 
 
-def _decimal_mark(numbers: list[str], decimal_comma: bool) -> str:
+def currencies_in(column: Column) -> dict[str, int]:
+    """Each with a value that has it."""
+    return {_currency(found): at for at, found in _prices(column).items() if _currency(found) and column.counts[at]}
+
+
+def _prices(column: Column) -> dict[int, re.Match[str]]:
+    texts = {at: value for at, value in enumerate(column.values.tolist()) if isinstance(value, str)}
+    return {at: found for at, text in texts.items() if (found := _PRICE.fullmatch(text.strip()))}
+
+
+def _currency(price: re.Match[str]) -> str:
+    return (price["before"] or price["after"] or "").upper().rstrip(".")
+
+
+def _decimal_mark(column: Column, decimal_comma: bool) -> str:
     """A last mark that is not before exactly three digits, or that follows another or a lone 0, settles it."""
+    prices = _prices(column).values()
+    numbers = [price["digits"].translate(_SPACING) for price in prices]
     for number in numbers:
         if found := re.search(r"([.,])(?:\d{1,2}|\d{4,})$|^0?([.,])|\.\d+(,)|,\d+(\.)", number):
             return found[found.lastindex or 1]
-    return "," if decimal_comma and not any("." in number for number in numbers) else "."
+    currencies = set(map(_currency, prices)) - {""}
+    # A format that prints a currency prints the same decimals each time, so beside 54 € there are none in 2.320 €.
+    are_whole = bool(currencies) and any(map(str.isdecimal, numbers))
+    for mark, other in (",.", ".,"):
+        most = max((number.count(mark) for number in numbers), default=0)
+        if most > 1 or (most and are_whole) or mark == thousands_mark(numbers, decimal_comma):
+            return other
+    has_point = currencies & _WRITTEN_WITH_A_POINT or any("." in number for number in numbers)
+    return "," if decimal_comma and not has_point else "."

@@ -16,7 +16,7 @@ from wekabridge.formats.registry import format_of, refuse_other_options
 from wekabridge.formats.sources import Source, file_name_of, is_source
 from wekabridge.formats.tables import Chunk, Table
 from wekabridge.model.dataset import Dataset
-from wekabridge.model.settings import as_json, given
+from wekabridge.model.settings import given
 from wekabridge.model.transactions import Transactions, remapped, rolled_like, with_provenance
 from wekabridge.reading.datasets import dataset_of, prepared
 from wekabridge.reading.documents import folder_documents
@@ -24,7 +24,7 @@ from wekabridge.reading.execution import execute
 from wekabridge.reading.files import description, open_content, ways_of, whole
 from wekabridge.reading.inference.choice import Tables, infer
 from wekabridge.reading.items import warn_of_twins
-from wekabridge.reading.likeness import alike, likeness_of, provenance_of, spelled_like
+from wekabridge.reading.likeness import alike, carried_exclusions, likeness_of, provenance_of, spelled_like
 from wekabridge.reading.matrices import transactions_of_flag_frame, transactions_of_listed
 from wekabridge.reading.memory import chunk_of
 from wekabridge.reading.one_label import is_sparse_basket_table
@@ -62,9 +62,8 @@ def finished(found: Dataset | Transactions, data: object, options: ReadOptions) 
         found = with_provenance(found, replace(found.provenance, data=data_name(data)))
     like = likeness_of(options["like"]) if "like" in options else None
     if "exclude" in options:
-        is_carried = like is not None and like.provenance.reading.get("exclude") == as_json(options["exclude"])
-        vocabulary, ids = without_excluded(found.vocabulary, options, warns=not is_carried)
-        reading = found.provenance.reading | given({"exclude": options["exclude"]})
+        vocabulary, ids, excluded = without_excluded(found.vocabulary, options, carried_exclusions(options))
+        reading = found.provenance.reading | given({"exclude": excluded})
         found = replace(remapped(found, ids, vocabulary), provenance=replace(found.provenance, reading=reading))
     if like is None:
         return found

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -62,8 +63,13 @@ def labelled(vocabulary: Vocabulary, seen: Sightings) -> tuple[Vocabulary, Array
     return replace(described, codes=dict(zip(names, vocabulary.names, strict=True))), ids
 
 
-def without_excluded(vocabulary: Vocabulary, options: ReadOptions, *, warns: bool) -> tuple[Vocabulary, Array]:
-    """The items that stay, and the new ids. An item may be named by its code or by its description."""
+def without_excluded(
+    vocabulary: Vocabulary, options: ReadOptions, carried: Collection[Item]
+) -> tuple[Vocabulary, Array, list[Item]]:
+    """The items that stay, the new ids, and what to exclude from other data, where descriptions may differ.
+
+    An item may be named by its code or by its description. Those `carried` from other data need not be here.
+    """
     names = as_items(options.get("exclude") or ())
     names = [name.lower() if options.get("lowercase") and isinstance(name, str) else name for name in names]
     ids = np.array(list(map(vocabulary.find, names)), np.int64)
@@ -72,9 +78,10 @@ def without_excluded(vocabulary: Vocabulary, options: ReadOptions, *, warns: boo
     for name in (name for name, at in zip(names, ids, strict=True) if at < 0):
         sharing = [vocabulary.find(shown) for shown, code in vocabulary.codes.items() if shown == f"{name} ({code})"]
         is_excluded[sharing] = True
-        unknown += [] if sharing else [name]
-    if unknown and warns:
+        unknown += [] if sharing or name in carried else [name]
+    if unknown:
         hint = nearest_hint(unknown[0], [*vocabulary.names, *vocabulary.codes.values()])
         warn(f"`exclude=` names {listing(unknown)}, which no basket holds.{hint}")
     kept = np.flatnonzero(~is_excluded)
-    return vocabulary.take(kept), inverse(kept, len(vocabulary))
+    codes = [vocabulary.codes.get(name, name) for name in vocabulary.array[is_excluded].tolist()]
+    return vocabulary.take(kept), inverse(kept, len(vocabulary)), list(dict.fromkeys([*names, *codes]))
