@@ -179,6 +179,7 @@ def test_print_has_every_selected_row_and_column(opened, shop):
     expected = shop.filter(containing="salsa")
     assert len(expected) > 20
     assert printed.count("⇒") >= len(expected)
+    assert printed.count("Leverage Conviction MI") > 3  # on each page of the table
     assert [value for value in expected["mutual_information"] if value > 0.001 and f"{value:.4f}" not in printed] == []
 
 

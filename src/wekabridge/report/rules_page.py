@@ -150,7 +150,7 @@ def _how_they_held(rules: Rules, other: str) -> str:
     return markup.section(
         f"How the rules held on {other}",
         markup.paragraph(
-            f"Of the {plural(len(now), 'rule')} that had a lift above 1, {int((now > 1).sum()):,} still have. "
+            f"{int((now > 1).sum()):,} of the {plural(len(now), 'rule')} that had a lift above 1 still have. "
             f"Their median lift went from {np.median(before[before > 1]):.2f} to {np.median(now):.2f}. "
             "Rules that were picked for being strong usually weaken a little on other data."
         ),

@@ -76,7 +76,11 @@ export function drawScatter(selection) {
   const layout = {
     height: 340,
     margin: { l: 50, r: 10, t: 10, b: 44 },
-    xaxis: { ...axis(keys[0]), type: isLogarithmic ? "log" : "linear", dtick: isLogarithmic ? "D2" : null },
+    // Without a format, Plotly writes 0.002 as a bare 2.
+    xaxis: {
+      ...axis(keys[0]),
+      ...(isLogarithmic ? { type: "log", dtick: "D2", tickformat: "~g" } : { type: "linear" }),
+    },
     yaxis: axis(keys[1]),
     shapes: isComparison ? [diagonal] : [],
   };
