@@ -223,3 +223,10 @@ def test_every_file_that_is_named_is_checked_and_json_has_the_verdict(cli, saved
 
 def test_data_from_an_open_file_serves_every_run(lab_report):
     assert wb.check(io.StringIO(Path(BOXES).read_text()), lab_report).ok
+
+
+@pytest.mark.parametrize("number", [1, 3, 5])
+def test_a_rule_line_that_is_cut_short_is_a_finding_of_its_run(cut, saved, number):
+    text = re.sub(rf"(?m)^(\s*{number}\. .*==> \S+) .*", r"\1", explorer(cut))
+    report = wb.check(BOXES, saved(text, "lab.txt"))
+    assert (len(report.runs), len(report.rules), sorted(fields(report))) == (1, 4, ["missing", "text"])

@@ -126,12 +126,17 @@ def _runs_in(lines: Sequence[str], first: int) -> Iterator[Paste]:
         return  # a classifier's or a clusterer's
     heading = next((at for at, line in enumerate(lines) if line.lstrip().startswith("Number,Premise,")), None)
     rules = list(find_rules(lines) if heading is None else find_delimited_rules(lines, heading))
-    own, *quotes = _groups(rules, lines, _rule_count(scheme))
+    damaged = _damaged_rules(rules, lines)
+    own, *quotes = _groups(rules, ["" if at in damaged else line for at, line in enumerate(lines)], _rule_count(scheme))
     above = "\n".join(lines[: own[0].lines.start]) if own else text
     itemsets, taken = find_itemsets(above.split("\n"))
     read = {*taken, *(at for rule in rules for at in rule.lines)}
     left = [(first + at, line.strip()) for at, line in enumerate(lines) if at not in read]
     left = [(number, line) for number, line in left if not _WEKAS_OWN_LINE.match(line)]
+    unreadable = {
+        at: line for at, line in left if at - first in damaged or (has_metrics(line) and _looks_printed(line))
+    }
+    left = [(number, line) for number, line in left if number - first not in damaged]
     filtered = re.search(
         r"(?s)FilteredAssociator using (.*?)\s+on\s+data\s+filtered\s+through\s+(.*?)\n\s*(?:\n|Filtered H)", above
     )
@@ -141,7 +146,7 @@ def _runs_in(lines: Sequence[str], first: int) -> Iterator[Paste]:
     yield Paste(
         first + next((at for at, line in enumerate(lines) if _PARTS.match(line) or "==>" in line), 0),
         own, itemsets, figures_in(above),
-        unreadable=[(number, line) for number, line in left if has_metrics(line) and _looks_printed(line)],
+        unreadable=list(unreadable.items()),
         in_words=[*_other_numbers(left, lines, first, above.count("\n") + 1), *_remarks(rules, first)],
         scheme=scheme if scheme and scheme.startswith("weka.") else None,
         relation=_wrapped_value("Relation:", above, ""),
@@ -161,6 +166,19 @@ def _rule_count(scheme: str | None) -> int | None:
     """How many rules the list has at most."""
     found = re.search(r" -N (\d{1,9})\b", scheme or "")
     return int(found[1]) if found and not re.search(r"FPGrowth.* -S\b", scheme or "") else None
+
+
+def _damaged_rules(rules: list[PastedRule], lines: Sequence[str]) -> set[int]:
+    """The lines that stand where the rule of their number would, next to one that was read."""
+    read, damaged = {at for rule in rules for at in rule.lines}, set()
+    for rule in (rule for rule in rules if rule.number and rule.metrics):
+        for step, at in ((-1, rule.lines.start - 1), (1, rule.lines.stop)):
+            number = (rule.number or 0) + step
+            while at in range(len(lines)) and at not in read and re.match(rf"\s*{number}\.\s.*\w=\S", lines[at]):
+                if not _ELLIPSIS.search(lines[at]):
+                    damaged.add(at)
+                at, number = at + step, number + step
+    return damaged
 
 
 def _groups(rules: list[PastedRule], lines: Sequence[str], most: int | None) -> list[list[PastedRule]]:
