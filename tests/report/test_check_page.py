@@ -60,3 +60,10 @@ def test_several_runs_and_a_class(opened, cli, tmp_path):
     assert cli("check", SHOP, "--rules", folder, "-o", tmp_path / "report.html")[0] == 1
     page = opened()
     assert (verdicts(page), page.inner_text("td.file >> nth=0")) == (["agreed", "disagreed"], "<b>a.txt")
+
+
+def test_a_rule_with_an_unknown_item_has_no_recount(opened, saved):
+    text = re.sub(r"(1\. )\w+=", r"\1caviar=", explorer(wb.read_arff(SHOP)))
+    page = opened(wb.check(SHOP, saved(text, "lab.txt")))
+    assert verdicts(page)[0] == "unknown item"
+    assert set(page.locator("#rules tbody tr >> nth=0").locator(".own").all_inner_texts()) == {""}

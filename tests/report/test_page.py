@@ -249,3 +249,13 @@ def test_firefox_opens_it_from_disk(shop, tmp_path):
         firefox.refresh()
         expected = f"{len(shop.filter(containing='salsa'))} of"
         WebDriverWait(firefox, 30).until(lambda page: page.find_element("id", "summary").text.startswith(expected))
+
+
+def test_the_cut_to_the_best_is_told_where_it_took_effect(opened):
+    best = {"min_count": 20, "top": 30, "by": "lift"}
+    for rules, is_cut_last in (
+        (wb.mine_rules("arff/shop.csv", **best, significant=0.05, non_redundant=True), True),
+        (wb.mine_rules("arff/shop.csv", **best).significant(), False),
+    ):
+        text = opened(rules).inner_text("main")
+        assert (text.index("if chance explains them") < text.index("30 best by lift")) == is_cut_last

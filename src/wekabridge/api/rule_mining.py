@@ -141,6 +141,8 @@ def mine_rules(
     asked = {
         "min_support": min_support, "min_count": min_count, "min_confidence": min_confidence, **thresholds, "top": top,
         "by": by, "non_redundant": non_redundant or None, "min_improvement": min_improvement,
+        # Otherwise the settings would be those of a test that came after the cut.
+        "significant": sieve.significance.alpha if ranking and sieve.significance else None,
         "min_size": None if min_size == 2 else min_size, "max_size": max_size,
         "min_antecedent_size": None if min_antecedent_size == 1 else min_antecedent_size,
         "max_antecedent_size": max_antecedent_size,

@@ -247,7 +247,7 @@ def compare(given: Namespace) -> None:
         data.append(second_like(data[0], given.other, _reading(given)))
         _say_read(given.other, data[1])
     items = wb.compare_items(*data, **_picked(given, "alpha"))
-    if given.items:
+    if given.items and not _is_html(given):  # a report has both
         output.emit_frame(given, items)
         return
     rules = wb.compare(*data, **_picked(given, "alpha", "min_count", "max_size", "threads"))

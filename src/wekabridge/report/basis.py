@@ -41,8 +41,7 @@ def basis(settings: Settings, baskets: Transactions | None, further: Sequence[tu
         ("Items left out", _spelled(settings["reading"].get("exclude", ""))),
         *((f"Bins of {name}", _spelled(edges)) for name, edges in settings["bins"].items()),
         *(("Before mining", _step(step)) for step in settings["preparation"]),
-        ("Chosen by", "; ".join(_thresholds(settings["thresholds"]))),
-        *(("Then", _step(step)) for step in settings["steps"]),
+        *_choices(settings["thresholds"], settings["steps"]),
         *further,
     ]
     if baskets is None:
@@ -60,6 +59,19 @@ def basis(settings: Settings, baskets: Transactions | None, further: Sequence[tu
     charts += markup.bars("Baskets by their number of items", size_ranges(baskets, 6))
     folded = f'<details><summary>More about {markup.text(name)}</summary><div class="charts">{charts}</div></details>'
     return markup.section("What this rests on", markup.facts([*entries, (f"Size of {name}", sizes)]), folded)
+
+
+def _choices(thresholds: Arguments, steps: Sequence[Arguments]) -> list[tuple[str, str]]:
+    """In the order that they took effect: the search cuts to the best after its own tests."""
+    within = {"significant"} & thresholds.keys()
+    within |= {"without_redundant"} if thresholds.keys() & {"non_redundant", "min_improvement"} else set()
+    later = list(map(_step, steps))
+    tests = sum(step["step"] in within for step in steps[: len(within)])
+    if "top" in thresholds and tests:
+        cut: Arguments = {name: thresholds[name] for name in ("top", "by") if name in thresholds}
+        later.insert(tests, f"Kept, {next(_thresholds(cut))}")
+        thresholds = {name: own for name, own in thresholds.items() if name not in (*cut, "significant")}
+    return [("Chosen by", "; ".join(_thresholds(thresholds))), *(("Then", step) for step in later)]
 
 
 def _spelled(value: Json) -> str:

@@ -17,7 +17,7 @@ from wekabridge.model.settings import Settings
 from wekabridge.model.transactions import Transactions
 from wekabridge.report import markup
 from wekabridge.report.basis import basis
-from wekabridge.report.content import MOST_RULES, Content
+from wekabridge.report.content import COUNTS, MOST_RULES, Content
 from wekabridge.report.page import Page
 from wekabridge.runtime.kernels import Array
 from wekabridge.verify.findings import CheckReport, unchecked_lines
@@ -184,6 +184,8 @@ def _content(parts: list[_Rows], report: CheckReport) -> Content:
     )
     content.arrays["verdict"], content.labels["verdict"] = np.concatenate([part.verdicts for part in parts]), _VERDICTS
     content.first_fault, content.leading = _VERDICTS.index(_DIFFERS), [{"key": "verdict", "title": "Verdict"}]
+    is_counted = content.arrays["verdict"] != _VERDICTS.index(_BY_FIELD["items"])
+    content.arrays |= {name: content.arrays[name] * is_counted for name in COUNTS}  # the page leaves these blank
     if report.parts:
         content.add_labels("run", [part.run for part in parts for _ in range(len(part.rules))], "Run")
         content.facet = "run"
@@ -195,7 +197,8 @@ def _content(parts: list[_Rows], report: CheckReport) -> Content:
     ):
         name = key.replace(" ", "_")
         if key in _OWN_COLUMNS:
-            content.add(name, np.concatenate([_recounted(key, part.rules) for part in parts]), *_OWN_COLUMNS[key])
+            recounted = np.concatenate([_recounted(key, part.rules) for part in parts])
+            content.add(name, np.where(is_counted, recounted, np.nan), *_OWN_COLUMNS[key])
         content.columns.append(
             {"key": name} | ({"beside": f"given_{name}", "differs": f"differs_{name}"} if key in keys else {})
         )

@@ -106,7 +106,8 @@ def _findings(findings: Itemsets, rules: Rules, content: Content, where: str) ->
     longest = f" of up to {thresholds['max_size']} items" if "max_size" in thresholds else ""
     how = (
         f"The strongest associations{longest} that chance does not explain, found with no threshold, whatever rules "
-        "are listed below. They show what goes together, and not what causes what."
+        "are listed below. Near repeats, and links that a stronger one explains, give way. "
+        "They show what goes together, and not what causes what."
     )
     notes = (markup.paragraph(f"{note[0].upper()}{note[1:]}.") for note in findings.notes)
     return markup.section(

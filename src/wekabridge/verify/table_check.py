@@ -189,5 +189,5 @@ def _why_lost(expected: Rules, row: int) -> str:
     a, ab = expected.antecedent_counts[row], expected.counts[row]
     return (
         f"it passes the thresholds, with support {ab}/{expected.n} and confidence {ab}/{a}; "
-        "it was left out, or else it sits exactly on one, where tools that compare floats lose rules"
+        "if either is exactly on its threshold, a tool that compares floats may have lost it"
     )

@@ -23,11 +23,18 @@ export function showRule(rule, rules) {
       button({ onclick: () => byId("detail").close() }, "Close"),
     ),
     ...rule.remarks.map((remark) => element("p", { class: "remark" }, remark)),
+    ...worth(rules, rule.row),
     ...tables.flatMap((counts) => working(counts, (name) => asGiven(rules, rule.row, name))),
     ...(tables.length ? [copy] : []),
   );
   byId("detail").showModal();
   byId("detail").scrollTop = 0;
+}
+
+function worth(rules, row) {
+  if (row === undefined || !rules.has("value")) return [];
+  const { title, help, format } = rules.describe("value");
+  return [element("p", {}, element("b", {}, `${title}: ${spelled(rules.column("value")[row], format)}. `), help)];
 }
 
 function asGiven(rules, row, name) {

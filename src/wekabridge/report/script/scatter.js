@@ -1,6 +1,7 @@
 // Every selected rule by two measures.
 
 import { byId } from "report/dom";
+import { spelled } from "report/formats";
 import { hoverText, MUTED, plot, SHADES } from "report/plotting";
 
 const GRID = [64, 40];
@@ -46,6 +47,11 @@ export function drawScatter(selection) {
       : "Further right is commoner, higher is surer, darker is a higher lift.") +
     (rows.length < drawable.length ? " Of rules on one spot, the one with the highest lift is drawn." : "");
   const shade = rows.map((row) => lift[row]);
+  // A few very high lifts must not wash out the rest.
+  const darkest = Math.max(shade[Math.floor(0.95 * shade.length)], shade[0] + 1e-9);
+  if (!isComparison && shade.at(-1) > darkest) {
+    figure.querySelector("p").append(` All lifts above ${spelled(darkest, "short")} have the darkest shade.`);
+  }
   const points = {
     type: "scatter",
     mode: "markers",
@@ -57,9 +63,8 @@ export function drawScatter(selection) {
     marker: {
       size: rows.length > 200 ? 7 : 11,
       color: isComparison ? SHADES[1] : shade,
-      // A few very high lifts must not wash out the rest.
       cmin: shade[0],
-      cmax: Math.max(shade[Math.floor(0.95 * shade.length)], shade[0] + 1e-9),
+      cmax: darkest,
       colorscale: SHADES.map((colour, at) => [at / 2, colour]),
       colorbar: { title: { text: "Lift" }, thickness: 10, outlinewidth: 0, xpad: 4 },
       showscale: !isComparison,

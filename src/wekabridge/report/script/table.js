@@ -57,9 +57,12 @@ function draw(selection, first, most) {
 function summary(selection) {
   const { rules, rows, state } = selection;
   const bounds = Object.entries(state.bounds).flatMap(([key, ends]) =>
-    ends.flatMap((text, at) =>
-      Number.isNaN(selection.limit(key, text)) ? [] : [`${rules.describe(key).title} ${"≥≤"[at]} ${text}`],
-    ),
+    ends.flatMap((text, at) => {
+      const { title, isShare } = rules.describe(key);
+      const limit = selection.limit(key, text);
+      const understood = isShare ? `${Number((100 * limit).toPrecision(12))}%` : text;
+      return Number.isNaN(limit) ? [] : [`${title} ${"≥≤"[at]} ${understood}`];
+    }),
   );
   const conditions = [
     ...state.items.map(([place, name]) => `“${name}” ${PLACES[place]}`),
