@@ -16,6 +16,7 @@ from wekabridge.model.settings import Provenance
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.runtime.kernels import Array
+from wekabridge.runtime.memory import free_bytes
 
 Kind = Literal["frequent", "closed", "maximal"]
 KINDS = get_args(Kind)
@@ -92,9 +93,7 @@ class Budget:
             self.refuse()
         needed = 48 * self._rows + 4 * self._items
         if needed > _BYTES_WORTH_CHECKING:
-            import psutil
-
-            self._free_bytes = self._free_bytes or psutil.virtual_memory().available
+            self._free_bytes = self._free_bytes or free_bytes()
             if needed > self._free_bytes:
                 self.refuse(f"do not fit in the {self._free_bytes / 1e9:.1f} GB of free memory")
 
