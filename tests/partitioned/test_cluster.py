@@ -1,5 +1,7 @@
 import gzip
 import random
+import subprocess
+import sys
 
 import dask.bag
 import dask.dataframe
@@ -184,3 +186,55 @@ def test_rows_and_items_are_cleaned_as_on_one_machine(client):
         wb.mine_itemsets("arff/orders.csv", client=client, **options, where={"Region": "north"})
     with pytest.raises(wb.InputError, match="in memory"):
         wb.mine_itemsets("arff/orders.csv", client=client, **options, value="Price")
+
+
+def order_lines():
+    """Each store numbers its orders from 0."""
+    rows = [(f"s{at % 3}", at // 3, item) for at, basket in enumerate(BASKETS) for item in basket]
+    return pd.DataFrame(rows, columns=["store", "order", "item"])
+
+
+def test_the_folders_of_hive_are_columns(client, tmp_path):
+    lines = order_lines()
+    lines.to_parquet(tmp_path, partition_cols=["store"])
+    (tmp_path / "_temporary").mkdir()
+    lines.assign(item="junk").to_parquet(tmp_path / "_temporary" / "part.parquet")
+    lines.drop(columns="store").head(0).to_parquet(tmp_path / "store=s0" / "0.parquet")
+    assert_same(client, tmp_path, lines, min_count=70, id=["store", "order"], item="item")
+    assert_same(client, tmp_path, lines, min_count=30, id="order", item="item", where={"store": "s1"})
+    for data, cluster in ((tmp_path, client), (lines, None)):
+        with pytest.raises(wb.AmbiguousError) as question:
+            wb.mine_itemsets(data, min_count=70, client=cluster)
+        assert ["order", "store"] in [reading.get("id") for reading in question.value.readings]
+
+
+def test_hive_folders_of_text_are_refused_and_a_pattern_reads_them(client, tmp_path):
+    (tmp_path / "store=s0").mkdir()
+    (lines := order_lines().drop(columns="store")).to_csv(tmp_path / "store=s0" / "part.csv", index=False)
+    with pytest.raises(wb.InputError, match="columns 'store'"):
+        wb.mine_itemsets(tmp_path, min_count=70, client=client)
+    assert_same(client, str(tmp_path / "**" / "*"), lines)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "csv.gz", "parquet"])
+def test_empty_parts_are_passed_over(client, tmp_path, suffix):
+    lines = order_lines().drop(columns="store")
+    for at, part in enumerate([lines[:0], lines[:900], lines[:0], lines[900:]]):
+        getattr(part, f"to_{suffix.removesuffix('.gz')}")(tmp_path / f"part-{at}.{suffix}", index=False)
+    (tmp_path / "empty.csv").touch()
+    assert_same(client, tmp_path, lines)
+
+
+def test_a_scheduler_that_lacks_the_package_is_named(cli, files):
+    program = """
+import sys, distributed
+sys.modules["wekabridge"] = None
+with distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0", processes=True) as own:
+    print(own.scheduler_address, flush=True)
+    sys.stdin.read()
+"""
+    with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as scheduler:
+        address = scheduler.stdout.readline().decode().strip()
+        status, _, said = cli("itemsets", files / "sorted.csv", "--min-count", 200, "--scheduler", address)
+    assert status == 2
+    assert "lacks wekabridge" in said

@@ -47,6 +47,11 @@ def read_table(content: Content) -> Any:
         return table
 
 
+def height(content: Content) -> int:
+    with _file(content.path or pa.py_buffer(content.stream.read())) as file:
+        return int(file.metadata.num_rows)
+
+
 def read(content: Content) -> list[Cells]:
     source = content.path or pa.py_buffer(content.stream.read())
     with _file(source) as file:

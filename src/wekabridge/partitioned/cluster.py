@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib.util
 import logging
 import os
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,7 @@ from typing import Any
 from uuid import uuid4
 
 from wekabridge.errors import InputError, WekabridgeError, import_extra, require_whole
+from wekabridge.runtime.memory import total_bytes
 from wekabridge.runtime.threads import progress, using_threads
 
 CONNECT_SECONDS = 15
@@ -30,10 +32,9 @@ def connected(given: Any) -> Iterator[Any]:
         except (OSError, ValueError) as error:
             raise InputError(f"no Dask scheduler answers at {given}: {error}") from None
         with client:
+            _require_package(client, given)
             yield client
         return
-    import psutil
-
     count = require_whole("workers", given)
     # Without a dashboard Dask still opens an HTTP port, on every interface unless told otherwise.
     cluster = distributed.LocalCluster(
@@ -45,10 +46,21 @@ def connected(given: Any) -> Iterator[Any]:
         dashboard_address="127.0.0.1:0",
         worker_dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
-        memory_limit=psutil.virtual_memory().total // max(count, min(2, os.cpu_count() or 1)),
+        memory_limit=total_bytes() // max(count, min(2, os.cpu_count() or 1)),
     )
     with cluster, distributed.Client(cluster, set_as_default=False) as client:
         yield client
+
+
+def _require_package(client: Any, address: str) -> None:
+    """The scheduler unpickles each task, so it needs the package as the workers do."""
+    try:
+        client.run_on_scheduler(importlib.util.find_spec, "wekabridge.errors")
+        client.run(importlib.util.find_spec, "wekabridge.errors")
+    except ModuleNotFoundError:
+        raise InputError(
+            f"the cluster at {address} lacks wekabridge. Install it on the scheduler and on each worker."
+        ) from None
 
 
 def worker_threads(client: Any) -> int:
@@ -88,3 +100,7 @@ def on_worker(work: Any, *arguments: Any) -> Any:
 
 def submit(client: Any, work: Any, *arguments: Any) -> Any:
     return client.submit(on_worker, work, *arguments, key=f"{work.__name__.strip('_')}-{uuid4().hex}")
+
+
+def fetch(client: Any, work: Any, *arguments: Any) -> Any:
+    return next(results(client, [submit(client, work, *arguments)], "planning"))

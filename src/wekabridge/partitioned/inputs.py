@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import glob
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from wekabridge.errors import InputError
+from wekabridge.formats import parquet
 from wekabridge.formats.arff.format import DatasetTable
 from wekabridge.formats.arff.header import Header
 from wekabridge.formats.content import Cells
@@ -17,9 +16,10 @@ from wekabridge.formats.decoding import BLOCK_BYTES
 from wekabridge.formats.frames import FrameTable
 from wekabridge.formats.ranges import text_ranges
 from wekabridge.formats.registry import refuse_other_options
-from wekabridge.formats.sources import is_url, naming_errors
+from wekabridge.formats.sources import naming_errors
 from wekabridge.formats.tables import SAMPLE_ROWS, Chunk
 from wekabridge.model.transactions import Transactions
+from wekabridge.partitioned.folders import File
 from wekabridge.reading.execution import execute
 from wekabridge.reading.files import open_content, ways_of, whole
 from wekabridge.reading.inference.choice import infer
@@ -65,23 +65,38 @@ def plan_frames(heads: list[Any], options: ReadOptions) -> Plan:
     return infer(ways, alike(ways, options))[0]
 
 
-def list_files(pattern: str) -> list[str]:
-    """A file, the files of a folder, or those that match a pattern, as the workers see them."""
-    if is_url(pattern):
-        raise InputError("workers read files, not URLs. Download it to a place that they share.", pattern)
-    if os.path.isfile(pattern):
-        return [pattern]
-    found = glob.glob(os.path.join(glob.escape(pattern), "**") if os.path.isdir(pattern) else pattern, recursive=True)
-    paths = sorted(path for path in found if os.path.isfile(path) and not os.path.basename(path).startswith(("_", ".")))
-    if not paths:
-        raise InputError("no file matches on the workers. They need the same path as the client.", pattern)
-    return paths
+def _piece_count(path: str, pieces: int | None, threads: int) -> int:
+    size = os.path.getsize(path)
+    return pieces or max(-(-size // PARTITION_BYTES), min(threads, size // BLOCK_BYTES), 1)
+
+
+def hive_head(file: File) -> Any:
+    """The first rows of a Parquet file, with the columns of its folders; or None for another format."""
+    with open_content(file.path, {}) as content:
+        if not parquet.recognises(content):
+            return None
+        return frame_head(_frame_with(parquet.read(content)[0].first, file))
+
+
+def cut_hive_file(file: File, plan: Plan, pieces: int | None, threads: int) -> list[Piece]:
+    with open_content(file.path, {}) as content:
+        cut = parquet.read(content)[0].cut
+    chunks = cut(_piece_count(file.path, pieces, threads)) if cut else [partial(_whole_file, file.path, {}, 0)]
+    return [Piece(file.path, plan, None, partial(_hive_chunk, chunk, file)) for chunk in chunks]
+
+
+def _hive_chunk(chunk: Callable[[], Chunk], file: File) -> Chunk:
+    return FrameTable(_frame_with(chunk(), file))
+
+
+def _frame_with(chunk: Chunk, file: File) -> Any:
+    assert isinstance(chunk, FrameTable)
+    return chunk.frame.assign(**{name: own for name, own in file.columns.items() if name not in chunk.frame})
 
 
 def cut_file(path: str, options: ReadOptions, pieces: int | None, threads: int, careful: bool) -> list[Piece]:
     """Into `pieces` partitions, or a suitable number, where its format allows."""
-    size = os.path.getsize(path)
-    pieces = pieces or max(-(-size // PARTITION_BYTES), min(threads, size // BLOCK_BYTES), 1)
+    pieces = _piece_count(path, pieces, threads)
     with open_content(path, options) as content:
         ways = ways_of(content, options)
         plan, cells = infer(ways, alike(ways, options))

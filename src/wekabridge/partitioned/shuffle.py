@@ -22,7 +22,8 @@ from wekabridge.formats.arff.header import Header
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.partitioned import inputs
-from wekabridge.partitioned.cluster import results, submit, worker_threads
+from wekabridge.partitioned.cluster import fetch, results, submit, worker_threads
+from wekabridge.partitioned.planning import pieces_of
 from wekabridge.reading.items import warn_of_twins
 from wekabridge.reading.likeness import carried_exclusions
 from wekabridge.reading.options import TEXT_LAYOUTS, ReadOptions
@@ -150,28 +151,16 @@ def _unboxed(boxed: _Boxed) -> Any:
 def _surveyed(
     client: Any, data: Any, reading: ReadOptions, partitions: int | None, *, careful: bool
 ) -> tuple[list[Any], list[tuple[Survey, int, Sightings]], Plan, Header | None]:
-    def fetch(work: Any, *arguments: Any) -> Any:
-        return next(results(client, [submit(client, work, *arguments)], "planning"))
-
     if isinstance(data, str | os.PathLike):
-        pattern = os.fspath(data)
-        paths = fetch(inputs.list_files, pattern if "://" in pattern else os.path.abspath(os.path.expanduser(pattern)))
-        share, threads = partitions and -(-partitions // len(paths)), -(-worker_threads(client) // len(paths))
-        first = fetch(inputs.cut_file, paths[0], reading, share, threads, careful)
-        plan, header = first[0].plan, first[0].header
-        # Later files are read as the first is, which a small one alone might not show.
-        settled = plan.options.copy()
-        if "skip_rows" not in reading:
-            settled.pop("skip_rows", None)
-        cuts = [submit(client, inputs.cut_file, path, settled, share, threads, careful) for path in paths[1:]]
-        pieces = [*first, *(piece for own in results(client, cuts, "planning") for piece in own)]
+        pieces = pieces_of(client, os.fspath(data), reading, partitions, careful=careful)
+        plan, header = pieces[0].plan, pieces[0].header
         stored = [submit(client, _read, _read_piece, piece) for piece in pieces]
     else:
         own, header = client.compute(data.to_delayed()), None
         if hasattr(data, "columns"):
             heads: list[Any] = []
             while len(heads) < len(own) and sum(map(len, heads)) < inputs.HEAD_ROWS:
-                heads.append(fetch(inputs.frame_head, own[len(heads)]))
+                heads.append(fetch(client, inputs.frame_head, own[len(heads)]))
             plan = inputs.plan_frames(heads, reading)
             stored = [submit(client, _read, inputs.read_frame, frame, plan) for frame in own]
         elif reading.keys() - {"like", "exclude"}:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum
@@ -12,6 +13,7 @@ from wekabridge.reading.inference.candidates import EVIDENT, LIKELY, POSSIBLE, C
 from wekabridge.reading.inference.sample import Profile, Sample, code_prefix, groups, repeat
 
 MOST_KEYS = 3
+_STORE = re.compile(r"(?i)(?:store|shop|branch|outlet|till|register|terminal)[ _-]?(?:id|no|nr|number|name|code)?")
 
 
 class _Key(IntEnum):
@@ -41,7 +43,7 @@ def long_candidates(sample: Sample) -> Iterator[Candidate]:
         is_sure = strength == _Key.NAMED or (strength == _Key.STRONG and not are_orders_apart)
         support = POSSIBLE if strength < best else EVIDENT if is_sure else LIKELY
         for candidate in (
-            each.at_most(support) for ids in _with_dates(key, columns) for each in _with_items(ids, columns)
+            each.at_most(support) for ids in _possible_ids(key, columns) for each in _with_items(ids, columns)
         ):
             best = strength if candidate.support > POSSIBLE else best
             yield candidate
@@ -109,12 +111,13 @@ def _among_items(key: Profile, columns: list[Profile]) -> _Key:
     return _Key.FAIR if is_first_of_two and is_apart and (is_unlike or (height >= 5 and count > 1)) else _Key.WEAK
 
 
-def _with_dates(key: Profile, columns: list[Profile]) -> list[list[Profile]]:
-    """A date that changes within an id suggests that the id alone does not make a basket."""
+def _possible_ids(key: Profile, columns: list[Profile]) -> list[list[Profile]]:
+    """A date or a store that changes within an id suggests that the id alone does not make a basket."""
     dates = [column for column in columns if column is not key and (column.is_moment or column.role == "date")]
     days = [column for column in dates if not key.is_grouped or ":" not in "".join(column.values[:1])]
-    changing = [day for day in days if groups([key, day]) > 1.02 * groups([key]) and not key.is_moment]
-    return [[key, day] for day in changing[:1]] + [[key]]
+    stores = [column for column in columns if column is not key and _STORE.fullmatch(column.name)]
+    changing = [own for own in days + stores if groups([key, own]) > 1.02 * groups([key]) and not key.is_moment]
+    return [[key, own] for own in changing[:1]] + [[key]]
 
 
 def _with_items(ids: list[Profile], columns: list[Profile]) -> Iterator[Candidate]:
