@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import pytest
@@ -132,3 +133,15 @@ def test_known_sizes_and_independent_counts(real_data, name, count, sizes):
         found = wb.mine_itemsets(baskets, min_count=count, kind=kind)
         assert len(found) == size
         assert (wb.count_itemsets(baskets, found[::7]) == found.counts[::7]).all()
+
+
+@pytest.mark.parametrize("max_size", [2, 3])
+def test_many_items_in_every_basket_under_a_size_limit(max_size):
+    baskets = [list(range(45))] * 3 + [[0, 7, 44], [7, 20]]
+    expected = {
+        frozenset(items): sum(set(items) <= set(basket) for basket in baskets)
+        for size in range(1, max_size + 1)
+        for items in itertools.combinations(range(45), size)
+    }
+    found = wb.mine_itemsets(baskets, min_count=2, max_size=max_size)
+    assert (len(found), counted(found)) == (len(expected), expected)
