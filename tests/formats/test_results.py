@@ -202,6 +202,7 @@ def test_arrow_and_polars_hold_the_frames_columns(mine, baskets):
     found = mine(baskets, min_count=1)
     frame = found.to_pandas().map(lambda cell: sorted(cell) if isinstance(cell, frozenset) else cell)
     assert found.to_arrow().to_pylist() == found.to_polars().to_dicts() == frame.to_dict("records")
+    assert {name: own.tolist() for name, own in found.to_pandas(sets="lists").items()} == frame.to_dict("list")
 
 
 def test_markdown_and_latex_keep_names_as_text(cli, saved):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -23,6 +24,7 @@ from wekabridge.model.settings import given
 from wekabridge.model.thresholds import least_count
 from wekabridge.model.transactions import Transactions, count_in
 from wekabridge.model.vocabulary import Item, Items, Vocabulary, as_items, set_texts
+from wekabridge.runtime.garbage import collection_paused
 from wekabridge.runtime.kernels import Array
 
 ITEMSET_KINDS = ("frequent", "closed", "maximal", "resilient", "discovered", "given")
@@ -172,6 +174,8 @@ class Itemsets(Result[Itemset]):
     def _whole_sets(self) -> Ragged:
         return self.sets
 
+    @collection_paused()
     def _records(self) -> list[Itemset]:
         sets = frozensets(self.sets, self.vocabulary)
-        return list(map(Itemset, sets, self.counts.tolist(), self.measure("support").tolist()))
+        fields = zip(sets.tolist(), self.counts.tolist(), self.measure("support").tolist(), strict=True)
+        return list(map(tuple.__new__, repeat(Itemset), fields))  # Itemset() itself runs Python code for each

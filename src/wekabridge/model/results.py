@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast, overload
+from itertools import chain
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Self, TypeVar, cast, overload
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +19,7 @@ from wekabridge.arrays.texts import picked_cells, table_of_arrays, texts_from
 from wekabridge.display.markup import latex_table, markdown_table
 from wekabridge.display.tables import Columns, money_texts, probability_texts
 from wekabridge.display.words import plural
-from wekabridge.errors import InputError, import_extra, listing, nearest_hint, require_whole, warn
+from wekabridge.errors import InputError, import_extra, listing, nearest_hint, require_choice, require_whole, warn
 from wekabridge.model.categories import Categories, as_setting, category_pairs
 from wekabridge.model.inputs import Data
 from wekabridge.model.matching import matched, united
@@ -76,8 +77,8 @@ class Result(Previewed, Generic[Record]):
         return len(self.counts)
 
     def __iter__(self) -> Iterator[Record]:
-        for start in range(0, len(self), 10_000):
-            yield from self._take(np.arange(start, min(start + 10_000, len(self))))._records()
+        batches = (np.arange(start, min(start + 10_000, len(self))) for start in range(0, len(self), 10_000))
+        return chain.from_iterable(self._take(rows)._records() for rows in batches)
 
     @overload
     def __getitem__(self, key: int) -> Record: ...
@@ -278,16 +279,19 @@ class Result(Previewed, Generic[Record]):
             provenance=self.provenance.then("recount", data=read.data, read_as=read.read_as, baskets=len(baskets)),
         )
 
-    def to_pandas(self, measures: MeasureNames = ()) -> pd.DataFrame:
+    def to_pandas(
+        self, measures: MeasureNames = (), *, sets: Literal["frozensets", "lists"] = "frozensets"
+    ) -> pd.DataFrame:
         """mlxtend's columns and `count`; for rules also `mutual_information`.
 
         Parameters
         ----------
         measures : further columns by name, such as "jaccard".
+        sets : "lists" are held by Arrow, with no Python object for a row, which is much faster.
 
         Returns
         -------
-        A frame, with each set as a frozenset.
+        A frame.
 
         Examples
         --------
@@ -297,6 +301,10 @@ class Result(Previewed, Generic[Record]):
         """
         import pandas as pd
 
+        require_choice("sets", sets, ("frozensets", "lists"))
+        if sets == "lists":
+            table = self.to_arrow(measures)
+            return table.to_pandas(types_mapper=lambda kind: pd.ArrowDtype(kind) if kind.num_fields else None)
         columns = self._frame_columns(frozensets, np.take, measures)
         for name, values in columns.items():
             if values.dtype == object:
