@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Unpack, cast
 
+import numpy as np
+
 from wekabridge.api.coercion import reading_of
 from wekabridge.display.words import plural
 from wekabridge.errors import InputError, require_choice
@@ -31,10 +33,6 @@ from wekabridge.writing.files import save_baskets, save_table
 if TYPE_CHECKING:
     from wekabridge.verify.read_back import ReadBack
 
-_SPARSE_ONE_LABEL = (
-    "To keep the table, sparse rows list ? for each absent one-label attribute, which FPGrowth takes for present. "
-    'For compact baskets that both miners read right, add `to_layout="onehot"`.'
-)
 _BASKET_SUFFIXES = (".txt", ".dat", ".basket")
 
 
@@ -116,7 +114,7 @@ def convert(
         data = read(filtered, {}, job.tables)
     else:
         data = read(source, options, job.tables)
-    if isinstance(data, Dataset) and lists_only_presence(data):
+    if isinstance(data, Dataset) and job.needs_baskets(data):
         data, job = read_baskets(data, {}), replace(job, layout="onehot")
     if isinstance(data, Dataset):
         done = job.write_table(data)
@@ -146,9 +144,14 @@ class _Job:
     def is_sparse(self, baskets: int, items: int) -> bool:
         return baskets * items > MOST_DENSE_CELLS if self.sparse is None else self.sparse
 
+    def needs_baskets(self, data: Dataset) -> bool:
+        """Whether Weka would misread it as a table. In sparse rows FPGrowth takes a listed ? for present."""
+        labels = data.schema.label_counts
+        suits_fpgrowth = np.isin(labels, (1, 2)).all()
+        return lists_only_presence(data) or bool(self.sparse and suits_fpgrowth and (labels == 1).any())
+
     def write_table(self, data: Dataset) -> Conversion:
         notes = save_table(data, self.target, suffix_of(self.target), self.sparse)
-        notes += [_SPARSE_ONE_LABEL] * bool(self.sparse and (data.schema.label_counts == 1).any())
         written = f"{plural(len(data), 'row')} of {plural(len(data.attributes), 'attribute')}"
         return Conversion("a table", written, notes=tuple(notes))
 
@@ -164,7 +167,7 @@ class _Job:
             ways = ways_of(content, self.options)
             first = ways[0].first
             if isinstance(first, DatasetTable) and is_declared_table(first, self.options, self.tables):
-                if lists_only_presence(first.data):
+                if self.needs_baskets(first.data):
                     return replace(self, layout="onehot").streamed()
                 return self._streamed_table(len(first.names))
             plan, cells = infer(ways, self.options, self.tables)
