@@ -23,6 +23,10 @@ def recognises(content: Content) -> bool:
     return content.start.startswith(b"PAR1")
 
 
+def _source(content: Content) -> str | pa.Buffer:
+    return content.path or pa.py_buffer(content.stream.read())
+
+
 @contextmanager
 def _file(source: Any) -> Iterator[Any]:
     from pyarrow import parquet
@@ -41,19 +45,19 @@ def _row_groups(source: Any, groups: list[int] | None = None) -> Chunk:
 
 def read_table(content: Content) -> Any:
     """The whole file as Arrow holds it, with its metadata."""
-    with _file(content.path or pa.py_buffer(content.stream.read())) as file:
+    with _file(_source(content)) as file:
         table = file.read()
         table.validate(full=True)
         return table
 
 
 def height(content: Content) -> int:
-    with _file(content.path or pa.py_buffer(content.stream.read())) as file:
+    with _file(_source(content)) as file:
         return int(file.metadata.num_rows)
 
 
 def read(content: Content) -> list[Cells]:
-    source = content.path or pa.py_buffer(content.stream.read())
+    source = _source(content)
     with _file(source) as file:
         groups, height = file.num_row_groups, file.metadata.num_rows
         if height <= SAMPLE_ROWS and groups <= 1:

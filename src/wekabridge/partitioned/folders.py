@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from wekabridge.errors import InputError
-from wekabridge.formats import parquet
+from wekabridge.formats import parquet, workbook
 from wekabridge.formats.sources import is_url
 from wekabridge.reading.files import open_content
 from wekabridge.reading.options import ReadOptions
@@ -54,6 +54,7 @@ def first_rows(file: File, options: ReadOptions) -> int:
     with open_content(file.path, options) as content:
         if parquet.recognises(content):
             return 2 * bool(parquet.height(content))
-        if content.start.startswith((b"PK", b"\xd0\xcf")):  # a workbook
+        if workbook.recognises(content):
             return 2
-        return len(content.head.data.strip().split(b"\n", 1)) * bool(content.head.data.strip())
+        text = content.head.data.strip()
+        return len(text.split(b"\n", 1)) if text else 0

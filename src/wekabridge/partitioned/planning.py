@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Hashable
 from typing import Any
 
 from wekabridge.errors import InputError, listing
@@ -52,8 +53,11 @@ def _with_rows(client: Any, files: list[File], reading: ReadOptions) -> tuple[li
 
 def _hive_heads(client: Any, files: list[File]) -> list[Any]:
     """From several folders, since within one a column such as the store never varies."""
-    firsts = list({tuple(file.columns.items()): file for file in reversed(files) if file.columns}.values())[::-1]
-    chosen = firsts[:: max(len(firsts) // MOST_HEADS, 1)]
+    first_of_folder: dict[Hashable, File] = {}
+    for file in files:
+        if file.columns:
+            first_of_folder.setdefault(tuple(file.columns.items()), file)
+    chosen = list(first_of_folder.values())[:: max(len(first_of_folder) // MOST_HEADS, 1)]
     heads = list(results(client, [submit(client, inputs.hive_head, file) for file in chosen], "planning"))
     if any(head is None for head in heads):
         return []

@@ -67,10 +67,6 @@ def _is_long(arguments: Sequence[Any]) -> bool:
     return isinstance(plan, Plan) and plan.layout == "long"
 
 
-def _read_piece(piece: inputs.Piece, seen: Sightings) -> Part:
-    return piece.read(seen)
-
-
 def _survey(read: Any) -> tuple[Survey, int, Sightings]:
     stored, seen = read
     if isinstance(stored, Records):
@@ -154,7 +150,7 @@ def _surveyed(
     if isinstance(data, str | os.PathLike):
         pieces = pieces_of(client, os.fspath(data), reading, partitions, careful=careful)
         plan, header = pieces[0].plan, pieces[0].header
-        stored = [submit(client, _read, _read_piece, piece) for piece in pieces]
+        stored = [submit(client, _read, inputs.Piece.read, piece) for piece in pieces]
     else:
         own, header = client.compute(data.to_delayed()), None
         if hasattr(data, "columns"):

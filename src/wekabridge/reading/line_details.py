@@ -24,9 +24,9 @@ def line_amounts(body: Body, lines: Array, seen: Sightings) -> Array:
     """The product of the columns of `value=`."""
     amounts = np.ones(len(lines))
     for position in body.plan.amounts:
-        whole = body.column(position)
-        column = whole.take(lines)
-        whole = whole if body.unselected is None else body.unselected.column(position)
+        selected = body.column(position)
+        column = selected.take(lines)
+        whole = selected if body.unselected is None else body.unselected.column(position)
         numbers, odd = numbers_in(column, body.plan.decimal_comma, whole)
         if odd is not None:
             row = int(lines[np.argmax(column.codes == odd)])
