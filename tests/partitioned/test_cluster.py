@@ -8,7 +8,7 @@ import dask.dataframe
 import pandas as pd
 import psutil
 import pytest
-from distributed import WorkerPlugin
+from distributed import WorkerPlugin, get_task_stream
 
 import wekabridge as wb
 from tests import brute_force
@@ -152,17 +152,51 @@ def test_a_sorted_file_with_a_tiny_dense_tail_does_not_blow_up(client, saved):
     assert_same(client, saved(text + "".join(f"x{at}\n" * 70 for at in range(60))), partitions=50, min_count=65)
 
 
-def test_a_worker_killed_in_the_middle_costs_only_time(client, files, tmp_path):
+@pytest.mark.parametrize("step", ["read", "recoded", "shuffle-transfer", "group_of", "mine", "count"])
+def test_a_worker_killed_in_the_middle_costs_only_time(client, files, tmp_path, step):
     class KillOnce(WorkerPlugin):
         def transition(self, key, start, finish, **more):
-            if str(key).startswith("mine") and finish == "executing" and not (tmp_path / "killed").exists():
+            name = key[0] if isinstance(key, tuple) else key
+            if name.startswith(step) and finish == "executing" and not (tmp_path / "killed").exists():
                 (tmp_path / "killed").touch()
                 psutil.Process().kill()
 
+    client.wait_for_workers(2)
     client.register_plugin(KillOnce(), name="kill")
     assert_same(client, files / "sorted.csv", partitions=10)
     client.unregister_worker_plugin("kill")
     assert (tmp_path / "killed").exists()
+
+
+def tasks_of(client, path, partitions):
+    with get_task_stream(client) as stream:
+        assert_same(client, path, partitions=partitions)
+    return [str(task["key"]) for task in stream.data]
+
+
+def test_only_uneven_partitions_are_shuffled(client, files):
+    client.wait_for_workers(2)
+    assert not any("shuffle" in key for key in tasks_of(client, files / "shuffled.csv", 4))
+    assert any("shuffle" in key for key in tasks_of(client, files / "sorted.csv", 4))
+
+
+def test_tasks_grow_with_the_partitions_plus_the_groups(client, files, monkeypatch):
+    counts = []
+    for partitions in (8, 40):
+        monkeypatch.setattr("wekabridge.partitioned.source.group_count", lambda *rest, own=partitions: own)
+        counts.append(len(tasks_of(client, files / "sorted.csv", partitions)))
+    assert counts[1] <= 5.5 * counts[0]
+
+
+def test_items_that_come_together_in_one_partition_alone_are_dealt_out(client):
+    """Every partition has each item as often, so nothing shows until the candidates pass the limit."""
+    together = [list(range(22))] * 80 + [["other"]] * 1680
+    apart = [[item] for item in range(22)] * 80
+    halves = [[[*basket, "all"] for basket in half] for half in (together, apart)]
+    for half, filler in zip(halves, ([], ["other"]), strict=True):
+        half[80:] = [[*basket, *filler] for basket in half[80:]]
+    bag = dask.bag.from_sequence([*halves[0], *halves[1]], npartitions=2)
+    assert_same(client, bag, [*halves[0], *halves[1]], partitions=None, min_count=150, limit=1000)
 
 
 def test_our_cluster_listens_on_loopback_only(client):

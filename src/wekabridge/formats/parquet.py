@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import IO, Any
 
@@ -13,6 +13,7 @@ import pyarrow as pa
 from wekabridge.errors import InputError
 from wekabridge.formats.content import Cells, Content
 from wekabridge.formats.frames import FrameTable, frame_of_arrow
+from wekabridge.formats.sources import is_remote, open_path
 from wekabridge.formats.tables import SAMPLE_ROWS, Chunk
 
 NAME, OPTIONS, SUFFIXES = "a Parquet file", (), (".parquet",)
@@ -32,7 +33,7 @@ def _file(source: Any) -> Iterator[Any]:
     from pyarrow import parquet
 
     try:
-        with parquet.ParquetFile(source) as file:
+        with open_path(source) if is_remote(source) else nullcontext(source) as own, parquet.ParquetFile(own) as file:
             yield file
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise InputError(f"it is not a whole Parquet file: {error}") from None

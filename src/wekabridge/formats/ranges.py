@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -11,6 +10,7 @@ from typing import IO
 
 from wekabridge.formats.content import HEAD_BYTES, Content, Parser
 from wekabridge.formats.decoding import BLOCK_BYTES, Block, Decoder, detect_encoding, joined_while, without_first_lines
+from wekabridge.formats.sources import open_path, size_of
 from wekabridge.formats.tables import Chunk
 
 
@@ -25,7 +25,7 @@ class TextRange:
     first_line: int = 1
 
     def __call__(self) -> Chunk:
-        with open(self.path, "rb") as file:
+        with open_path(self.path) as file:
             file.seek(self.start)
             blocks = Decoder(self.encoding).blocks(io.BytesIO(file.read(self.stop - self.start)), self.first_line)
         return self.parser.parse(without_first_lines(blocks, self.skip_rows), is_first=self.start == 0)
@@ -40,10 +40,10 @@ def text_ranges(content: Content, parser: Parser, pieces: int, *, careful: bool)
     encoding = content.decoder.encoding
     if content.path is None or b"\n" not in content.head.data or str(encoding).startswith(("utf-16", "utf-32")):
         return []
-    size, ranges = os.path.getsize(content.path), []
+    size, ranges = size_of(content.path), []
     step, skip_rows = -(-size // pieces), content.options.get("skip_rows") or 0
     current = TextRange(content.path, parser, "", skip_rows)
-    with open(content.path, "rb") as file:
+    with open_path(content.path) as file:
         line, is_in_header = 1, True
         for data, _ in joined_while(_raw_blocks(file, min(step, BLOCK_BYTES)), parser.runs_on):
             encoding = encoding or (None if data.isascii() else detect_encoding(data))

@@ -1,23 +1,25 @@
-"""Where input comes from: a path, a URL or an open file, gzipped or not."""
+"""Where input comes from: a path, a URL, a path in a remote store or an open file, gzipped or not."""
 
 from __future__ import annotations
 
 import gzip
 import io
 import os
+import re
 import string
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import PurePath
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, cast
 from urllib.parse import quote, urlsplit
 
-from wekabridge.errors import InputError, LimitError, WekabridgeError
+from wekabridge.errors import InputError, LimitError, WekabridgeError, import_extra
 
 Source = str | os.PathLike[str] | IO[str] | IO[bytes] | io.IOBase
 
 BUFFER_BYTES = 1 << 16
 URL_TIMEOUT_SECONDS = 30.0
+REMOTE_BLOCK_BYTES = 1 << 23
 # Text that people gzip shrinks by far less; past this size and ratio it is a decompression bomb.
 GZIP_FREE_BYTES, GZIP_MAX_RATIO = 1 << 28, 250
 
@@ -34,6 +36,32 @@ def required_source(source: Source) -> Source:
 
 def is_url(source: object) -> bool:
     return isinstance(source, str) and source.lower().startswith(("http://", "https://"))
+
+
+def is_remote(source: object) -> bool:
+    """Such as s3://bucket/key. Unlike a URL, it can be listed and read in parts."""
+    return isinstance(source, str) and re.match(r"[a-z][a-z0-9+]+://", source) is not None and not is_url(source)
+
+
+def file_system_of(path: str) -> Any:
+    """fsspec's, which finds its credentials in the environment."""
+    fsspec = import_extra("fsspec", "remote")
+    try:
+        store = fsspec.url_to_fs(path)[0]
+    except (ImportError, ValueError) as error:  # its message names the package that the store needs
+        raise InputError(f"cannot be opened: {error}.", path) from None
+    store.invalidate_cache()  # or a listing from earlier in this process would hide new files and sizes
+    return store
+
+
+def open_path(path: str) -> IO[bytes]:
+    if is_remote(path):
+        return cast(IO[bytes], file_system_of(path).open(path, "rb", block_size=REMOTE_BLOCK_BYTES))
+    return open(os.path.expanduser(path), "rb")
+
+
+def size_of(path: str) -> int:
+    return int(file_system_of(path).size(path)) if is_remote(path) else os.path.getsize(path)
 
 
 def name_of(source: Source) -> str:
@@ -72,7 +100,7 @@ def naming_errors(name: str) -> Iterator[None]:
 class Opened(NamedTuple):
     stream: io.BufferedReader  # the bytes, unpacked
     charset: str | None  # the encoding that a web server declared
-    path: str | None  # of a plain local file, whose parts can be read again
+    path: str | None  # of a plain file, whose parts can be read again
 
 
 @contextmanager
@@ -82,7 +110,8 @@ def opened(source: Source, timeout: float = URL_TIMEOUT_SECONDS) -> Iterator[Ope
         raw = _open_raw(source, timeout, stack)
         guarded = _Guarded(raw)
         stream: Any = io.BufferedReader(guarded, BUFFER_BYTES)
-        path = raw.name if raw is not source and not is_url(source) and raw.seekable() else None
+        path = raw.name if isinstance(raw, io.FileIO) and raw is not source and raw.seekable() else None
+        path = str(source) if is_remote(source) else path
         if stream.peek(2)[:2] == b"\x1f\x8b":
             stream, path = io.BufferedReader(_Guarded(gzip.GzipFile(fileobj=stream), guarded), BUFFER_BYTES), None
         charset = raw.headers.get_content_charset() if is_url(source) else None
@@ -98,9 +127,14 @@ def _open_raw(source: Any, timeout: float, stack: ExitStack) -> Any:
             from urllib.request import urlopen
 
             return stack.enter_context(urlopen(quote(source, safe=string.punctuation), timeout=timeout))
+        if is_remote(source):
+            return stack.enter_context(open_path(source))
         return stack.enter_context(open(os.path.expanduser(source), "rb", buffering=0))
+    except WekabridgeError:
+        raise
     except Exception as error:  # http.client's errors have no base in common with a file's
-        reason = getattr(error, "strerror", None) or error
+        is_absent = isinstance(error, FileNotFoundError)
+        reason = "No such file or directory" if is_absent else getattr(error, "strerror", None) or error
         raise InputError(f"cannot be opened: {reason}. Check the name and the permissions.") from None
 
 

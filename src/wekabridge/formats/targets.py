@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from wekabridge.errors import InputError, OutputError, WekabridgeError
-from wekabridge.formats.sources import Source, is_url
+from wekabridge.formats.sources import Source, is_remote, is_url
 
 Target = Source
 MOST_LINKS = 40
@@ -40,8 +40,8 @@ def writing(target: Target) -> Iterator[Any]:
         is_text = isinstance(target, io.TextIOBase) or hasattr(target, "encoding")
         yield _IntoText(stream) if is_text else stream
         return
-    if is_url(target) or not isinstance(target, str | os.PathLike):
-        raise InputError(f"output goes to a path or an open file; found {target!r}.")
+    if is_url(target) or is_remote(target) or not isinstance(target, str | os.PathLike):
+        raise InputError(f"output goes to a local path or an open file; found {target!r}.")
     try:
         with _replacing(Path(target).expanduser()) as file:
             if os.fspath(target).lower().endswith(".gz"):

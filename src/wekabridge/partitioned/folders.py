@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import glob
-import os
+import re
 from dataclasses import dataclass
-from pathlib import Path
 from urllib.parse import unquote
 
 from wekabridge.errors import InputError
 from wekabridge.formats import parquet, workbook
-from wekabridge.formats.sources import is_url
+from wekabridge.formats.sources import file_system_of, is_remote, is_url
 from wekabridge.reading.files import open_content
 from wekabridge.reading.options import ReadOptions
 
@@ -27,21 +25,32 @@ def list_files(pattern: str) -> list[File]:
     """Without those that Spark and others keep for themselves, such as _SUCCESS and all in _temporary."""
     if is_url(pattern):
         raise InputError("workers read files, not URLs. Download it to a place that they share.", pattern)
-    if os.path.isfile(pattern):
-        return [File(pattern, {})]
-    is_folder = os.path.isdir(pattern)
-    root = Path(pattern)
-    while not root.is_dir():
-        root = root.parent
-    files = []
-    for path in sorted(glob.glob(os.path.join(glob.escape(pattern), "**") if is_folder else pattern, recursive=True)):
-        *folders, name = Path(path).relative_to(root).parts or (".",)
+    store = file_system_of(pattern)
+    try:
+        if store.isfile(pattern):
+            return [File(pattern, {})]
+        is_folder = store.isdir(pattern)
+        found = store.find(pattern, detail=True) if is_folder else store.glob(pattern, detail=True)
+    except Exception as error:  # each store has its own types
+        raise InputError(f"cannot be listed: {error}. Check the name and the workers' permissions.", pattern) from None
+    files, root = [], _root(pattern, is_folder)
+    for path in sorted(found):
+        *folders, name = path.removeprefix(root).strip("/").split("/")
         is_hidden = any(each.startswith(("_", ".")) and "=" not in each for each in (*folders, name))
-        if os.path.isfile(path) and not is_hidden:
-            files.append(File(path, _hive_columns(folders) if is_folder else {}))
+        if found[path]["type"] != "directory" and not path.endswith("/") and not is_hidden:
+            whole_path = store.unstrip_protocol(path) if is_remote(pattern) else path
+            files.append(File(whole_path, _hive_columns(folders) if is_folder else {}))
     if not files:
         raise InputError("no file matches on the workers. They need the same path as the client.", pattern)
     return files
+
+
+def _root(pattern: str, is_folder: bool) -> str:
+    """The folders that the caller named, before any wildcard. They may well be hidden ones."""
+    from fsspec.core import strip_protocol
+
+    path: str = strip_protocol(pattern)
+    return path if is_folder else re.split(r"[*?[]", path)[0].rpartition("/")[0]
 
 
 def _hive_columns(folders: list[str]) -> dict[str, str | None]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -16,7 +15,7 @@ from wekabridge.formats.decoding import BLOCK_BYTES
 from wekabridge.formats.frames import FrameTable
 from wekabridge.formats.ranges import text_ranges
 from wekabridge.formats.registry import refuse_other_options
-from wekabridge.formats.sources import naming_errors
+from wekabridge.formats.sources import naming_errors, size_of
 from wekabridge.formats.tables import SAMPLE_ROWS, Chunk
 from wekabridge.model.transactions import Transactions
 from wekabridge.partitioned.folders import File
@@ -66,7 +65,7 @@ def plan_frames(heads: list[Any], options: ReadOptions) -> Plan:
 
 
 def _piece_count(path: str, pieces: int | None, threads: int) -> int:
-    size = os.path.getsize(path)
+    size = size_of(path)
     return pieces or max(-(-size // PARTITION_BYTES), min(threads, size // BLOCK_BYTES), 1)
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,8 +19,9 @@ from wekabridge.mining.requests import Budget, Request, fixed_order
 from wekabridge.mining.search import search
 from wekabridge.model.settings import Provenance
 from wekabridge.model.vocabulary import Vocabulary
-from wekabridge.partitioned.cluster import results, submit
-from wekabridge.partitioned.shuffle import GROUP_ENTRIES, Packed, deal_into_groups, packed, unpacked
+from wekabridge.partitioned.cluster import results, submit, worker_threads
+from wekabridge.partitioned.groups import Packed, are_fair_samples, dealt_at_random, group_count, packed, unpacked
+from wekabridge.partitioned.loading import read_groups
 from wekabridge.reading.files import description
 from wekabridge.reading.likeness import likeness_of, provenance_of
 from wekabridge.reading.options import ReadOptions
@@ -28,7 +31,7 @@ from wekabridge.runtime.kernels import Array
 MAX_CANDIDATES = 20_000_000
 # Below this count in a group, chance makes far more sets frequent there than are frequent overall.
 LEAST_LOCAL_COUNT = 30
-MOST_MERGED_ENTRIES = 4 * GROUP_ENTRIES
+MOST_MERGED_ENTRIES = 64_000_000
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class OnCluster:
     def of_groups(cls, client: Any, groups: list[Any], vocabulary: Vocabulary) -> OnCluster:
         heights, frequencies = [], np.zeros(len(vocabulary), np.int64)
         for height, own in results(
-            client, [submit(client, _measure, group, len(vocabulary)) for group in groups], "shuffling"
+            client, [submit(client, _measure, group, len(vocabulary)) for group in groups], "reading"
         ):
             heights.append(height)
             frequencies += own
@@ -58,7 +61,7 @@ class OnCluster:
             raise InputError("items are rolled up into categories in memory, not on a cluster. Leave out `client=`.")
         for name in sorted(reading.keys() & {"value", "group"})[:1]:
             raise InputError(f"`{name}=` works in memory, not on a cluster. Leave out `client=`, or that option.")
-        groups, vocabulary, header, plan = deal_into_groups(client, data, reading, partitions)
+        groups, vocabulary, header, plan = read_groups(client, data, reading, partitions)
         if plan.amounts:
             warn("the `value=` of `like=` works in memory only, so on the cluster the results have no values.")
         provenance = replace(provenance_of(description(plan, None), plan.options, reading), data=data_name(data))
@@ -89,7 +92,9 @@ class OnCluster:
         longest = request.max_size and request.max_size + (request.kind != "frequent")
         limit = min(MAX_CANDIDATES, 4 * request.limit) if request.kind == "frequent" else MAX_CANDIDATES
         try:
-            sets, counts = self._frequent(Request(request.min_count, "frequent", request.min_size, longest, limit))
+            sets, counts = self._frequent_in_fair_groups(
+                Request(request.min_count, "frequent", request.min_size, longest, limit)
+            )
         except LimitError:
             raise LimitError(
                 f"on a cluster every frequent itemset is a candidate, whatever the kind, and at a count of "
@@ -104,13 +109,32 @@ class OnCluster:
         order = fixed_order(sets, self.frequencies)
         return sets.take(order), counts[order]
 
+    @cached_property
+    def _group_count(self) -> int:
+        return group_count(self.client, int(self.frequencies.sum()))
+
+    @cached_property
+    def _seems_fair(self) -> bool:
+        keeps_all_busy = len(self.groups) >= worker_threads(self.client)
+        return keeps_all_busy and are_fair_samples(self.client, self.groups, self.frequencies / self.n)
+
+    @cached_property
+    def _dealt(self) -> OnCluster:
+        groups = dealt_at_random(self.client, self.groups, self._group_count, len(self.vocabulary))
+        return OnCluster.of_groups(self.client, groups, self.vocabulary)
+
+    def _frequent_in_fair_groups(self, request: Request) -> tuple[Ragged, Array]:
+        """The result is the same in any groups. Dealing only saves candidates, so it is left out where it can be."""
+        if self._seems_fair:
+            with suppress(LimitError):  # items that are spread evenly can still come together in one place
+                return self._frequent(request)
+        return self._dealt._frequent(request)
+
     def _frequent(self, request: Request) -> tuple[Ragged, Array]:
         width, least = len(self.vocabulary), request.min_count
         fitting = -(-int(self.frequencies.sum()) // MOST_MERGED_ENTRIES)
-        runs = np.array_split(
-            np.arange(len(self.groups)),
-            np.clip(least // LEAST_LOCAL_COUNT, max(fitting, 1), len(self.groups)),
-        )
+        wanted = max(min(least // LEAST_LOCAL_COUNT, self._group_count), fitting, 1)
+        runs = np.array_split(np.arange(len(self.groups)), min(wanted, len(self.groups)))
         bundles = [[self.groups[at] for at in run] for run in runs]
         # A frequent set reaches its share of the count in at least one bundle.
         shares = [max(1, -(-least * int(self.heights[run].sum()) // self.n)) for run in runs]

@@ -1,28 +1,20 @@
-"""Dealing the baskets into groups on the workers, so that each group is a fair sample of the whole.
-
-That is what keeps SON's candidates few on sorted or skewed data. Order lines are dealt by their id, which
-also brings the lines of one basket together.
-"""
+"""Having the workers read the data into groups of baskets, all in one vocabulary."""
 
 from __future__ import annotations
 
 import os
-import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
 
-import numpy as np
-
-from wekabridge.arrays.item_lists import encode_lists
-from wekabridge.arrays.ragged import Ragged, offsets
 from wekabridge.errors import InputError
 from wekabridge.formats.arff.header import Header
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.partitioned import inputs
-from wekabridge.partitioned.cluster import fetch, results, submit, worker_threads
+from wekabridge.partitioned.cluster import fetch, results, submit
+from wekabridge.partitioned.groups import Packed, dealt_by_order, group_count, packed, unpacked
 from wekabridge.partitioned.planning import pieces_of
 from wekabridge.reading.items import warn_of_twins
 from wekabridge.reading.likeness import carried_exclusions
@@ -31,21 +23,6 @@ from wekabridge.reading.parts import Coding, Part, Records, Survey, settle, surv
 from wekabridge.reading.plans import Plan
 from wekabridge.reading.tidying import Sightings, labelled, without_excluded
 from wekabridge.runtime.kernels import Array
-
-GROUP_ENTRIES = 16_000_000
-Packed = tuple[Array, Array]  # sizes and items in the smallest types; plain arrays, which Dask can weigh and spill
-
-
-def packed(rows: Ragged, width: int) -> Packed:
-    sizes = rows.sizes
-    return sizes.astype(np.min_scalar_type(sizes.max(initial=0))), rows.indices.astype(np.min_scalar_type(width))
-
-
-def unpacked(*parts: Packed) -> Ragged:
-    return Ragged(
-        offsets(np.concatenate([part[0] for part in parts])),
-        np.concatenate([part[1] for part in parts], dtype=np.int32),
-    )
 
 
 @dataclass(frozen=True)
@@ -74,35 +51,18 @@ def _survey(read: Any) -> tuple[Survey, int, Sightings]:
     return stored[1].value, len(stored[0][0]) + len(stored[0][1]), seen
 
 
-def _deal(read: Any, shared: tuple[Coding, Array | None], groups: int, seed: int) -> list[tuple[Packed, Array | None]]:
+def _recoded(read: Any, shared: tuple[Coding, Array | None]) -> Packed:
     (stored, _), (coding, tidy_ids) = read, shared
-    ids = None if isinstance(stored, Records) else stored[2]
     part = stored if isinstance(stored, Records) else Transactions(unpacked(stored[0]), Vocabulary(stored[1].value))
     rows = coding.baskets(part).rows
-    rows = rows if tidy_ids is None else rows.as_sets(tidy_ids)
-    if ids is None:
-        owners = np.random.default_rng(seed).integers(groups, size=len(rows), dtype=np.int32)
-    else:
-        ids = np.fromiter(map(str, ids), object, len(ids))
-        owners = np.fromiter(map(zlib.crc32, map(str.encode, ids)), np.int64, len(ids)) * groups >> 32
-    hands = Ragged.from_pairs(owners, np.arange(len(rows)), groups)
-    width = len(coding.vocabulary)
-    return [(packed(rows.take(hands[at]), width), None if ids is None else ids[hands[at]]) for at in range(groups)]
+    return packed(rows if tidy_ids is None else rows.as_sets(tidy_ids), len(coding.vocabulary))
 
 
-def _collect(hands: list[tuple[Packed, Array | None]], width: int) -> Packed:
-    if hands[0][1] is None:
-        return np.concatenate([hand[0][0] for hand in hands]), np.concatenate([hand[0][1] for hand in hands])
-    rows = unpacked(*(hand[0] for hand in hands))
-    owners, ids = encode_lists([np.concatenate([hand[1] for hand in hands]).tolist()])
-    return packed(Ragged.from_pairs(np.repeat(owners.indices, rows.sizes), rows.indices, len(ids)).as_sets(), width)
+def _recoded_with_ids(read: Any, shared: tuple[Coding, Array | None]) -> tuple[Packed, Array]:
+    return _recoded(read, shared), read[0][2]
 
 
-def _hand(dealt: list[Any], group: int) -> Any:
-    return itemgetter(group)(dealt)
-
-
-def deal_into_groups(
+def read_groups(
     client: Any, data: Any, reading: ReadOptions, partitions: int | None
 ) -> tuple[list[Any], Vocabulary, Header | None, Plan]:
     """Futures of packed groups, and their one vocabulary. The client sees names and counts, never baskets."""
@@ -117,11 +77,12 @@ def deal_into_groups(
     if plan.layout not in TEXT_LAYOUTS:
         warn_of_twins(coding.vocabulary.names)
     vocabulary, ids = _tidied(coding.vocabulary, map(itemgetter(2), surveys), plan, reading)
-    groups = max(worker_threads(client), -(-sum(map(itemgetter(1), surveys)) // GROUP_ENTRIES))
     shared = submit(client, _unboxed, _Boxed((coding, ids)))
-    dealt = [submit(client, _deal, part, shared, groups, seed) for seed, part in enumerate(stored)]
-    hands = [[submit(client, _hand, part, group) for part in dealt] for group in range(groups)]
-    return [submit(client, _collect, own, len(vocabulary)) for own in hands], vocabulary, header, plan
+    if plan.layout != "long":
+        return [submit(client, _recoded, part, shared) for part in stored], vocabulary, header, plan
+    orders = [submit(client, _recoded_with_ids, part, shared) for part in stored]
+    count = group_count(client, sum(map(itemgetter(1), surveys)))
+    return dealt_by_order(client, orders, count, len(vocabulary)), vocabulary, header, plan
 
 
 def _tidied(
