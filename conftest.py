@@ -7,6 +7,9 @@ import pytest
 
 import wekabridge
 
+# Left to itself, a process would change from one way to the other in whichever test happened to come early.
+os.environ.setdefault("WEKABRIDGE_KERNELS", "compiled")
+
 
 @pytest.fixture(autouse=True)
 def _example_surroundings(doctest_namespace, tmp_path, monkeypatch):

@@ -22,12 +22,51 @@ BRUTE_FORCE_TESTS = [
 MINE = [sys.executable, "-m", "wekabridge", "itemsets", "arff/shop.csv", "--min-count", "50"]
 
 
-def test_kernels_pass_with_the_jit_off():
+def test_kernels_pass_uncompiled():
     command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", *BRUTE_FORCE_TESTS]
     done = subprocess.run(
-        command, capture_output=True, text=True, env=os.environ | {"NUMBA_DISABLE_JIT": "1", "SEEDS": "100"}
+        command, capture_output=True, text=True, env=os.environ | {"WEKABRIDGE_KERNELS": "python", "SEEDS": "100"}
     )
     assert done.returncode == 0, done.stdout[-3000:]
+
+
+EVERYDAY = """
+import hashlib, sys, wekabridge as wb
+shop = wb.read_transactions("arff/shop.csv")[:{height}]
+rules = wb.mine_rules(shop, min_count=3, min_confidence=0.3)
+results = [
+    rules.without_redundant().significant(), rules.recount(shop[::2]), wb.discover(shop),
+    wb.mine_itemsets(shop, min_count=2, kind="closed"), wb.mine_itemsets(shop, min_count=2, kind="maximal"),
+]
+frames = [each.to_pandas(sets="lists") for each in results] + [wb.most_similar(shop, k=2), rules.recommend(shop)]
+print(hashlib.sha256("".join(frame.to_csv() for frame in frames).encode()).hexdigest(), "numba" in sys.modules)
+"""
+
+
+def printed(script, kernels):
+    environment = os.environ | {"WEKABRIDGE_KERNELS": kernels}
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=environment, check=True)
+    return done.stdout.split()
+
+
+def test_compiled_and_uncompiled_kernels_agree_to_the_last_digit():
+    script = EVERYDAY.format(height=1000)
+    (plain, loaded_for_plain), (compiled, loaded) = printed(script, "python"), printed(script, "compiled")
+    assert (plain, loaded_for_plain, loaded) == (compiled, "False", "True")
+
+
+def test_a_small_file_is_read_without_numba():
+    script = "import sys, wekabridge as wb; wb.read_arff('arff/eight_baskets.arff'); print('numba' in sys.modules)"
+    assert printed(script, "") == ["False"]
+
+
+def test_a_long_search_of_small_data_goes_over_to_compiled_code():
+    script = """
+import sys, wekabridge as wb
+found = wb.mine_itemsets([[item for item in range(20) if item != gap] for gap in range(20)], min_count=1)
+print(len(found), int(found.counts.sum()), "numba" in sys.modules)
+"""
+    assert printed(script, "") == [str(2**20 - 2), str(20 * (2**19 - 1)), "True"]
 
 
 def test_two_processes_compile_at_once_and_a_third_finds_the_cache_warm(tmp_path):
@@ -74,7 +113,7 @@ def python(script, folder, **environment):
 
 def test_the_users_own_numba_code_is_left_alone(tmp_path):
     script = """
-import numba, wekabridge.arrays.ragged
+import numba, wekabridge.runtime.compiler
 @numba.experimental.jitclass([("value", numba.int64)])
 class Box:
     def __init__(self, value):

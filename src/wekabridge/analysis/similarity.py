@@ -10,6 +10,7 @@ from wekabridge.errors import LimitError
 from wekabridge.model.thresholds import simplest_fraction
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Item
+from wekabridge.runtime.intrinsics import unsigned, unsigned32
 from wekabridge.runtime.kernels import Array, helper, kernel
 from wekabridge.runtime.threads import map_lazily, progress, spans
 
@@ -69,7 +70,7 @@ def nearest_to_each(baskets: Transactions, k: int) -> Pairs:
     others, values = np.empty((index.n, k), np.int64), np.empty((index.n, k))
 
     def search(span: tuple[int, int]) -> int:
-        _nearest(index.arrays, index.sizes, *span, *index.scratch(), others, values)
+        _nearest(index.arrays, index.sizes, *span, *index.scratch(), k, others.ravel(), values.ravel())
         order = np.lexsort([others[slice(*span)], -values[slice(*span)]])
         for column in (others, values):
             column[slice(*span)] = np.take_along_axis(column[slice(*span)], order, axis=1)
@@ -113,12 +114,12 @@ def _overlaps(index: tuple[Array, Array, Array, Array], basket: int, above: int,
     count = 0
     for item in items[starts[basket] : starts[basket + 1]]:
         for place in range(holder_starts[item + 1] - 1, holder_starts[item] - 1, -1):
-            other = holders[np.uint64(place)]
+            other = holders[unsigned(place)]
             if other <= above:
                 break
-            touched[np.uint64(count)] = other
-            count += shared[np.uint32(other)] == 0
-            shared[np.uint32(other)] += 1
+            touched[unsigned(count)] = other
+            count += shared[unsigned32(other)] == 0
+            shared[unsigned32(other)] += 1
     return count
 
 
@@ -143,10 +144,10 @@ def _replace_worst(others: Array, values: Array, other: int, value: float) -> No
 @kernel
 def _nearest(
     index: tuple[Array, Array, Array, Array], sizes: Array, first: int, last: int,
-    shared: Array, touched: Array, all_others: Array, all_values: Array,
+    shared: Array, touched: Array, k: int, all_others: Array, all_values: Array,
 ) -> None:  # fmt: skip
     for basket in range(first, last):
-        others, values = all_others[basket], all_values[basket]
+        others, values = all_others[basket * k :][:k], all_values[basket * k :][:k]
         count = _overlaps(index, basket, -1, shared, touched)
         # Start from the first k other baskets; one that shares nothing can never displace them.
         for place in range(len(others)):
@@ -163,9 +164,9 @@ def _nearest(
         floor = values[0] * (1 - 1e-9)
         for place in range(count):
             other = touched[place]
-            common = shared[np.uint32(other)]
-            shared[np.uint32(other)] = 0
-            union = sizes[basket] + sizes[np.uint32(other)] - common
+            common = shared[unsigned32(other)]
+            shared[unsigned32(other)] = 0
+            union = sizes[basket] + sizes[unsigned32(other)] - common
             contends = common >= floor * union and other >= reach and other != basket
             if contends and (common / union, -other) > (values[0], -others[0]):
                 _replace_worst(others, values, other, common / union)
@@ -183,9 +184,9 @@ def _pairs(
             return basket, filled
         for place in range(_overlaps(index, basket, basket, shared, touched)):
             other = touched[place]
-            common = shared[np.uint32(other)]
-            shared[np.uint32(other)] = 0
-            if common >= needed[np.uint32(sizes[basket] + sizes[np.uint32(other)] - common)]:
+            common = shared[unsigned32(other)]
+            shared[unsigned32(other)] = 0
+            if common >= needed[unsigned32(sizes[basket] + sizes[unsigned32(other)] - common)]:
                 out[0, filled], out[1, filled], out[2, filled] = basket, other, common
                 filled += 1
     return last, filled

@@ -6,13 +6,13 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 from wekabridge.api.coercion import is_live, source_of
 from wekabridge.api.preparation import Workbench
 from wekabridge.api.text_claims import TextChecker, nothing_to_check
-from wekabridge.api.weka_tables import WekaTable, prepare_run, recorded_check, reopened, table_for_weka
+from wekabridge.api.weka_tables import WekaTable, long_dense_arff, prepare_run, recorded_check, reopened, table_for_weka
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import InputError
 from wekabridge.formats import parquet, workbook
@@ -27,12 +27,14 @@ from wekabridge.model.rules import Rules
 from wekabridge.model.transactions import Transactions
 from wekabridge.reading.files import open_content
 from wekabridge.reading.route import data_name
+from wekabridge.runtime.kernels import compiling_only_what_pays
 from wekabridge.verify.arules_text import inspect_frame, is_inspect_text
 from wekabridge.verify.findings import CheckReport, combined
 from wekabridge.verify.paste_check import Preparation, check_paste
 from wekabridge.verify.weka_check import Expectation, check_run, with_filter_remarks
 from wekabridge.weka import runs
 from wekabridge.weka.algorithms import parse_options
+from wekabridge.weka.options import Options
 from wekabridge.weka.pasted import Paste
 from wekabridge.weka.views import label_vocabulary
 from wekabridge.writing.arff_baskets import dataset_of_baskets
@@ -130,12 +132,28 @@ class Checker:
     def _data(self) -> Any:
         return reopened(self.workbench.data)
 
+    @compiling_only_what_pays()
     def _run_and_check(self) -> CheckReport:
         options = parse_options(self.options or "", self.algorithm)
-        table, options = prepare_run(self._data(), self.reading, options, self.presence_only)
-        expectation = Expectation(table.data, options)
-        meanwhile = None if options.filter else lambda: expectation.notes
-        run = runs.run_in_java(table.data, options, table.text, meanwhile=meanwhile, **self.job)
+
+        @cache
+        def prepared() -> tuple[WekaTable, Options, Expectation]:
+            table, used = prepare_run(self._data(), self.reading, options, self.presence_only)
+            return table, used, Expectation(table.data, used)
+
+        def replay() -> object:
+            table, used, expectation = prepared()
+            runs.require_minable(table.data, used)
+            return None if used.filter else expectation.notes
+
+        # Weka is slower than we are, so it starts on a long file before we have parsed that.
+        text = None if self.reading else long_dense_arff(self._data())
+        early = None if text is None else runs.mined_as_it_stands(text, options, meanwhile=replay, **self.job)
+        table, used, expectation = prepared()
+        if early is not None and (table.text, used) == (text, options):
+            run = runs.run_from_copy(early, table.data, used)
+        else:
+            run = runs.run_in_java(table.data, used, table.text, meanwhile=replay, **self.job)
         return self._check_run(run, table, expectation)
 
     def _check_run(self, run: runs.WekaRun, table: WekaTable, expectation: Expectation | None = None) -> CheckReport:

@@ -88,6 +88,17 @@ def is_csv(data: Any, options: Mapping[str, Any]) -> bool:
         return format_of(content) is delimited
 
 
+def long_dense_arff(data: Any) -> bytes | None:
+    """The text of such a file, which Weka will most likely be given as it stands and with the options as they are."""
+    if not is_source(data):
+        return None
+    with open_content(data, {}) as content:
+        if format_of(content) is not arff or b"\n{" in content.head.data:
+            return None
+        blocks = [block.data for block in content.blocks()]
+    return b"".join(blocks) if len(blocks) > 1 else None
+
+
 def _table(data: Any, options: Mapping[str, Any], *, keeps_ids: bool, may_be_sparse: bool = True) -> WekaTable:
     declared, data = isinstance(data, Dataset) or is_live(data), without_java(data)
     reading = reading_of(data, options)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from wekabridge.arrays.ragged import Ragged, frozen
+from wekabridge.runtime.intrinsics import unsigned32
 from wekabridge.runtime.kernels import Array, kernel
 from wekabridge.runtime.threads import map_all, spans
 
@@ -40,7 +41,7 @@ def _add_up(
 ) -> None:  # fmt: skip
     for row in range(first, last):
         for position in range(indptr[row], indptr[row + 1]):
-            item = mapping[np.uint32(items[position])]
+            item = mapping[unsigned32(items[position])]
             low, high = set_ptr[row], set_ptr[row + 1] - 1
             while item >= 0 and low < high:
                 middle = (low + high) >> 1

@@ -7,7 +7,7 @@ from functools import cached_property, partial, reduce
 import numpy as np
 
 from wekabridge.arrays.ragged import Ragged, frozen, inverse, offsets
-from wekabridge.runtime.intrinsics import LANES, bit, intersect, lowest_bit, prefetch
+from wekabridge.runtime.intrinsics import LANES, bit, intersect, lowest_bit, prefetch, unsigned, unsigned32
 from wekabridge.runtime.kernels import Array, aligned_empty, helper, kernel
 from wekabridge.runtime.threads import map_all, spans
 
@@ -97,9 +97,9 @@ Csr = tuple[Array, Array]
 def _sum_at_ones(cells: Array, bits: Array, at: int, words: int) -> float:
     total = 0.0
     for word in range(words):
-        ones = bits[np.uint64(at + word)]
+        ones = bits[unsigned(at + word)]
         while ones:
-            total += cells[np.uint64(64 * word + lowest_bit(ones))]
+            total += cells[unsigned(64 * word + lowest_bit(ones))]
             ones ^= bit(lowest_bit(ones))
     return total
 
@@ -130,17 +130,17 @@ def _count_groups(
             height = min(most_words * 64, len(rows) - block)
             words = (height + 64 * LANES - 1) // (64 * LANES) * LANES
             for word in range(slot_count * words):
-                bits[np.uint64(word)] = 0
+                bits[unsigned(word)] = 0
             for line in range(height):
                 if block + line + 16 < len(rows):
                     prefetch(basket_ptr, rows[block + line + 16])
                     prefetch(basket_items, basket_ptr[rows[block + line + 8]])
                 row = rows[block + line]
                 for position in range(basket_ptr[row], basket_ptr[row + 1]):
-                    slot = slots[np.uint32(basket_items[np.uint64(position)])]
-                    bits[np.uint64(slot * words + (line >> 6))] |= bit(line)
+                    slot = slots[unsigned32(basket_items[unsigned(position)])]
+                    bits[unsigned(slot * words + (line >> 6))] |= bit(line)
                     if len(amounts):
-                        cells[np.uint64(slot * most_words * 64 + line)] = amounts[np.uint64(position)]
+                        cells[unsigned(slot * most_words * 64 + line)] = amounts[unsigned(position)]
             # Level k holds the baskets of a set's first k+1 items; a shared start is not worked out again.
             levels = slot_count * words
             before = before_size = 0

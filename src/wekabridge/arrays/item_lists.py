@@ -15,7 +15,7 @@ from wekabridge.arrays.ragged import Ragged, inverse, looked_up, offsets
 from wekabridge.arrays.spans import merge_numbered, number_spans, padded
 from wekabridge.arrays.texts import Texts
 from wekabridge.errors import InputError, excerpt
-from wekabridge.runtime.intrinsics import WORD_PADDING, load_word
+from wekabridge.runtime.intrinsics import WORD_PADDING, load_word, unsigned
 from wekabridge.runtime.kernels import Array, kernel
 from wekabridge.runtime.threads import map_lazily
 
@@ -88,7 +88,7 @@ def _unmarshal(records: Array, indptr: Array, values: Array) -> bool:
         for position in range(indptr[row], indptr[row + 1]):
             record = load_word(records, 5 * (row + 2 + position))
             strays |= (record & 0xFF) ^ _INTEGER_TAG
-            values[np.uint64(position)] = ((record >> 8 & 0xFFFFFFFF) ^ 1 << 31) - (1 << 31)
+            values[unsigned(position)] = ((record >> 8 & 0xFFFFFFFF) ^ 1 << 31) - (1 << 31)
     return strays == 0
 
 

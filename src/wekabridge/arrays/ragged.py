@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from wekabridge.runtime.garbage import collection_paused
+from wekabridge.runtime.intrinsics import unsigned, unsigned32
 from wekabridge.runtime.kernels import Array, helper, kernel
 from wekabridge.runtime.threads import map_all, spans
 
@@ -206,8 +207,8 @@ def _map_rows(indptr: Array, indices: Array, mapping: Array, first: int, last: i
         previous = -1
         disorder = False
         for position in range(indptr[row], indptr[row + 1]):
-            value = mapping[np.uint32(indices[np.uint64(position)])]
-            out[np.uint64(end)] = value
+            value = mapping[unsigned32(indices[unsigned(position)])]
+            out[unsigned(end)] = value
             kept = value >= 0
             disorder |= kept & (value <= previous)
             previous = value if kept else previous
@@ -216,18 +217,18 @@ def _map_rows(indptr: Array, indices: Array, mapping: Array, first: int, last: i
             if end - start <= SHORT_ROW:
                 # An insertion sort made of minima and maxima has no branch to mispredict.
                 for position in range(start + 1, end):
-                    carried = out[np.uint64(position)]
+                    carried = out[unsigned(position)]
                     for earlier in range(start, position):
-                        held = out[np.uint64(earlier)]
-                        out[np.uint64(earlier)] = min(held, carried)
+                        held = out[unsigned(earlier)]
+                        out[unsigned(earlier)] = min(held, carried)
                         carried = max(held, carried)
-                    out[np.uint64(position)] = carried
+                    out[unsigned(position)] = carried
             else:
                 shell_sort(out, start, end)
             stop, end = end, start + 1
             for position in range(start + 1, stop):
-                if out[np.uint64(position)] != out[np.uint64(end - 1)]:
-                    out[np.uint64(end)] = out[np.uint64(position)]
+                if out[unsigned(position)] != out[unsigned(end - 1)]:
+                    out[unsigned(end)] = out[unsigned(position)]
                     end += 1
         sizes[row] = end - start
     return end
@@ -238,22 +239,22 @@ def _sum_rows(indptr: Array, indices: Array, weights: Array, first: int, last: i
     for row in range(first, last):
         total = 0
         for position in range(indptr[row], indptr[row + 1]):
-            total += weights[np.uint32(indices[np.uint64(position)])]
+            total += weights[unsigned32(indices[unsigned(position)])]
         sums[row] = total
 
 
 @kernel
 def _tally(values: Array, counts: Array) -> None:
     for value in values:
-        counts[np.uint32(value)] += 1
+        counts[unsigned32(value)] += 1
 
 
 @kernel
 def _scatter_rows(indptr: Array, indices: Array, first: int, last: int, cursors: Array, rows: Array) -> None:
     for row in range(first, last):
         for position in range(indptr[row], indptr[row + 1]):
-            value = np.uint32(indices[np.uint64(position)])
-            rows[np.uint64(cursors[value])] = row
+            value = unsigned32(indices[unsigned(position)])
+            rows[unsigned(cursors[value])] = row
             cursors[value] += 1
 
 
@@ -262,10 +263,10 @@ def _gather(values: Array, starts: Array, indptr: Array, first: int, last: int, 
     for row in range(first, last):
         shift = starts[row] - indptr[row]
         for position in range(indptr[row], indptr[row + 1]):
-            out[np.uint64(position)] = values[np.uint64(position + shift)]
+            out[unsigned(position)] = values[unsigned(position + shift)]
 
 
 @kernel
 def _look_up(mapping: Array, values: Array, out: Array) -> None:
     for at in range(len(values)):
-        out[at] = mapping[np.uint32(values[at])]
+        out[at] = mapping[unsigned32(values[at])]

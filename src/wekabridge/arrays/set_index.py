@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from wekabridge.arrays.ragged import Ragged, offsets
-from wekabridge.runtime.intrinsics import scramble
+from wekabridge.runtime.intrinsics import scramble, unsigned, unsigned32, widened
 from wekabridge.runtime.kernels import Array, helper, kernel
 
 EMPTY_SET = 0
@@ -73,7 +73,7 @@ def counted_once(sets: Ragged, count: Callable[[Ragged], Array]) -> Array:
 def _slot(table: Array, edges: Array, edge: int) -> int:
     mask = len(table) - 1
     slot = scramble(edge) & mask
-    while table[np.uint64(slot)] != 0 and edges[np.uint32(table[np.uint64(slot)])] != edge:
+    while table[unsigned(slot)] != 0 and edges[unsigned32(table[unsigned(slot)])] != edge:
         slot = (slot + 1) & mask
     return slot
 
@@ -81,20 +81,20 @@ def _slot(table: Array, edges: Array, edge: int) -> int:
 @helper
 def find_child(table: Array, edges: Array, node: int, item: int) -> int:
     """The child's node, or 0 when there is none."""
-    child: int = table[np.uint64(_slot(table, edges, np.int64(node) << 32 | np.int64(item)))]  # type: ignore[arg-type]
+    child: int = table[unsigned(_slot(table, edges, widened(node) << 32 | widened(item)))]
     return child
 
 
 @helper
 def ensure_child(table: Array, edges: Array, size: int, node: int, item: int) -> tuple[int, int]:
     """The child's node, added if need be, and the new number of nodes. The caller has reserved room."""
-    edge: int = np.int64(node) << 32 | np.int64(item)  # type: ignore[assignment]
-    slot = np.uint64(_slot(table, edges, edge))
+    edge: int = widened(node) << 32 | widened(item)
+    slot = unsigned(_slot(table, edges, edge))
     if table[slot] == 0:
         table[slot] = size
         edges[size] = edge
         size += 1
-    return np.int64(table[slot]), size  # type: ignore[return-value]
+    return widened(table[slot]), size
 
 
 @kernel
@@ -144,16 +144,16 @@ def subset_nodes(tree: Tree, start: int, items: Array, is_held: Array, found: Ar
     found[0] = start
     count, done = 1, 0
     while done < count:
-        node = found[np.uint64(done)]
+        node = found[unsigned(done)]
         done += 1
         if child_ptr[node + 1] - child_ptr[node] <= 2 * len(items):
             for child in children[child_ptr[node] : child_ptr[node + 1]]:
-                found[np.uint64(count)] = child
-                count += is_held[edges[np.uint32(child)] & 0x7FFFFFFF]
+                found[unsigned(count)] = child
+                count += is_held[edges[unsigned32(child)] & 0x7FFFFFFF]
         else:
             for item in items:
                 child = find_child(table, edges, node, item)
-                found[np.uint64(count)] = child
+                found[unsigned(count)] = child
                 count += child != 0
     for item in items:
         is_held[item] = False

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from wekabridge.arrays.ragged import Ragged, looked_up, offsets
 from wekabridge.arrays.texts import Texts, text_buffers, texts_from_buffers
-from wekabridge.runtime.intrinsics import WORD_PADDING, copy_word, load_word, scramble
+from wekabridge.runtime.intrinsics import WORD_PADDING, copy_word, load_word, scramble, unsigned, unsigned32
 from wekabridge.runtime.kernels import Array, helper, kernel
 from wekabridge.runtime.threads import map_all, spans
 
@@ -106,7 +106,7 @@ def _number_spans(
         key = span_key(text, start, stop)
         slot = scramble(key) & mask
         while True:
-            code = table[np.uint64(slot)]
+            code = table[unsigned(slot)]
             if code < 0:
                 if distinct == len(keys):
                     return -1
@@ -114,7 +114,7 @@ def _number_spans(
                 keys[code], own_starts[code], own_stops[code] = key, start, stop
                 distinct += 1
                 break
-            if keys[np.uint32(code)] == key and (
+            if keys[unsigned32(code)] == key and (
                 stop - start <= SHORT or same_bytes(text, start, stop, text, own_starts[code], own_stops[code])
             ):
                 break

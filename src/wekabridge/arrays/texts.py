@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from wekabridge.arrays.ragged import Ragged, offsets
 from wekabridge.errors import InputError, excerpt
-from wekabridge.runtime.intrinsics import WORD_PADDING, copy_word
+from wekabridge.runtime.intrinsics import WORD_PADDING, copy_word, unsigned, unsigned32
 from wekabridge.runtime.kernels import Array, kernel
 
 Texts: TypeAlias = Any  # a pyarrow.LargeStringArray
@@ -114,7 +114,7 @@ def whole_text(texts: Texts) -> str:
 def _joined_size(ids: Array, starts: Array) -> int:
     total = 0
     for piece in ids:
-        total += starts[np.uint32(piece + 1)] - starts[np.uint32(piece)]
+        total += starts[unsigned32(piece + 1)] - starts[unsigned32(piece)]
     return total
 
 
@@ -136,9 +136,9 @@ def _join_rows(
             out[at + position] = marks[position]
         at += separator_at
         for position in range(indptr[row], indptr[row + 1]):
-            piece = ids[np.uint64(position)]
-            start = starts[np.uint32(piece)]
-            size = starts[np.uint32(piece + 1)] - start
+            piece = ids[unsigned(position)]
+            start = starts[unsigned32(piece)]
+            size = starts[unsigned32(piece + 1)] - start
             copy_word(out, at, content, start)
             copied = 8
             while copied < size:

@@ -17,7 +17,7 @@ from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.thresholds import require_number, simplest_fraction
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Item, Vocabulary
-from wekabridge.runtime.intrinsics import LANES, bit, intersect, lowest_bit
+from wekabridge.runtime.intrinsics import LANES, bit, intersect, lowest_bit, unsigned, unsigned32
 from wekabridge.runtime.kernels import Array, helper, kernel
 from wekabridge.runtime.threads import map_lazily, progress, spans
 from wekabridge.storage.cells import require_dense_fits
@@ -133,19 +133,19 @@ def _best_window(
     """Two pointers over the positions of wanted items. Returns the cost, start and stop; `tally` is left zero."""
     found = 0
     for position in range(len(items)):
-        places[np.uint64(found)] = position
-        found += wanted[np.uint32(items[position])]
+        places[unsigned(found)] = position
+        found += wanted[unsigned32(items[position])]
     best, best_start, best_stop = _NO_WINDOW, 0, 0
     left = right = covered = 0
     while right < found and best > good_enough:
-        item = np.uint32(items[np.uint32(places[np.uint64(right)])])
+        item = unsigned32(items[unsigned32(places[unsigned(right)])])
         covered += tally[item] == 0
         tally[item] += 1
         right += 1
         while covered == size:
-            start, stop = int(places[np.uint64(left)]), int(places[np.uint64(right - 1)]) + 1
+            start, stop = int(places[unsigned(left)]), int(places[unsigned(right - 1)]) + 1
             cost = stop - start - (0 if by_length else right - left)
-            item = np.uint32(items[np.uint64(start)])
+            item = unsigned32(items[unsigned(start)])
             tally[item] -= 1
             left += 1
             if tally[item] == 0:
@@ -153,7 +153,7 @@ def _best_window(
                 if cost < best:
                     best, best_start, best_stop = cost, start, stop
     for place in range(left, right):
-        tally[np.uint32(items[np.uint32(places[np.uint64(place)])])] = 0
+        tally[unsigned32(items[unsigned32(places[unsigned(place)])])] = 0
     return best, best_start, best_stop
 
 

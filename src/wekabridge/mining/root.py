@@ -8,7 +8,7 @@ import numpy as np
 
 from wekabridge.arrays.ragged import Ragged, frozen
 from wekabridge.mining.search_rows import prefers_bits
-from wekabridge.runtime.intrinsics import LANES, bit, lowest_bit
+from wekabridge.runtime.intrinsics import LANES, bit, lowest_bit, unsigned, unsigned32
 from wekabridge.runtime.kernels import Array, aligned_empty, kernel
 from wekabridge.runtime.threads import map_all, spans
 
@@ -33,7 +33,7 @@ def build_root(rows: Ragged, rank_of: Array, counts: Array, kind: str) -> Root:
     size, empty = len(counts), Ragged.from_lists([])
     words = -(-len(rows) // VECTOR_ROWS) * LANES
     reach = np.full(size, words)
-    if not getattr(prefers_bits, "py_func", prefers_bits)(len(rows), size, int(counts.sum())):
+    if not prefers_bits(len(rows), size, int(counts.sum())):
         ranked = rows.as_sets(rank_of)
         return Root(ranked, ranked.transposed(size), frozen([], np.int64), 0, reach, counts, len(rows))
     pieces = spans(len(rows), len(rows.indices) // 2, step=VECTOR_ROWS)
@@ -69,7 +69,7 @@ def _find_first_gaps(indptr: Array, indices: Array, masks: Array, first: int, la
     for row in range(first, last):
         held = 0
         for position in range(indptr[row], indptr[row + 1]):
-            held |= masks[np.uint32(indices[np.uint64(position)])]
+            held |= masks[unsigned32(indices[unsigned(position)])]
         gaps[row, 0] = lowest_bit(~held)
 
 
@@ -84,7 +84,7 @@ def _fill_bitsets(
         for line in range(block, min(block + 64, last)):
             mask, row = bit(line), order[line]
             for position in range(indptr[row], indptr[row + 1]):
-                word_of[np.uint32(slot_of[np.uint32(indices[np.uint64(position)])])] |= mask
+                word_of[unsigned32(slot_of[unsigned32(indices[unsigned(position)])])] |= mask
         for slot in range(slots):
-            bits[np.uint64(slot * words + (block >> 6))] = word_of[slot]
+            bits[unsigned(slot * words + (block >> 6))] = word_of[slot]
             word_of[slot] = 0

@@ -7,9 +7,8 @@ marked as wanted, and the caller counts those and runs the kernel again.
 
 from __future__ import annotations
 
-import numpy as np
-
 from wekabridge.arrays.set_index import EMPTY_SET, ensure_child
+from wekabridge.runtime.intrinsics import unsigned, unsigned32
 from wekabridge.runtime.kernels import Array, kernel
 
 DONE, PAUSED, NEED_NODES = range(3)
@@ -25,7 +24,7 @@ STEPS_BETWEEN_PAUSES = 2_000_000
 @kernel
 def split_itemsets(
     indptr: Array, items: Array, most_counts: Array, roles: Array, prunes: bool, sizes: Array,
-    table: Array, edges: Array, node_counts: Array, state: Array, stack: Array, out: Array,
+    table: Array, edges: Array, node_counts: Array, state: Array, stack: Array, out: Array, most_steps: int,
 ) -> int:  # fmt: skip
     """Write (antecedent node, consequent node, itemset) columns to `out` until it is full.
 
@@ -45,7 +44,7 @@ def split_itemsets(
                 EMPTY_SET,
                 0,
             )
-        top = np.uint64(level)
+        top = unsigned(level)
         position, right_size = stack[top, POSITION], stack[top, RIGHT_SIZE] + 1
         left_size = stop - start - right_size
         hopeless = left_size - (stop - position - 1) > max_left or right_size + stop - position - 1 < min_right
@@ -54,15 +53,15 @@ def split_itemsets(
             row += level < 0
             continue
         steps += 1
-        if filled == out.shape[1] or steps > STEPS_BETWEEN_PAUSES:
+        if filled == out.shape[1] or steps > most_steps:
             status = PAUSED
             break
         if nodes + stop - start + 2 > len(edges):
             status = NEED_NODES
             break
 
-        item = items[np.uint64(position)]
-        role = roles[np.uint32(item)]
+        item = items[unsigned(position)]
+        role = roles[unsigned32(item)]
         left, right = stack[top, LEFT], stack[top, RIGHT]
         if role & CONSEQUENT_ONLY or position + 1 == stop:
             stack[top, POSITION] = stop
@@ -76,23 +75,23 @@ def split_itemsets(
         antecedent = left
         complete = True
         for later in range(position + 1, stop):
-            antecedent, nodes = ensure_child(table, edges, nodes, antecedent, items[np.uint64(later)])
-            complete &= (roles[np.uint32(items[np.uint64(later)])] & CONSEQUENT_ONLY) == 0
-        if node_counts[np.uint64(antecedent)] < 0:
-            node_counts[np.uint64(antecedent)] = WANTED
+            antecedent, nodes = ensure_child(table, edges, nodes, antecedent, items[unsigned(later)])
+            complete &= (roles[unsigned32(items[unsigned(later)])] & CONSEQUENT_ONLY) == 0
+        if node_counts[unsigned(antecedent)] < 0:
+            node_counts[unsigned(antecedent)] = WANTED
             if prunes:
                 continue
-        elif node_counts[np.uint64(antecedent)] > most_counts[row]:
+        elif node_counts[unsigned(antecedent)] > most_counts[row]:
             continue
         right, nodes = ensure_child(table, edges, nodes, right, item)
         if complete and left_size <= max_left and right_size >= min_right:
-            if node_counts[np.uint64(right)] < 0:
-                node_counts[np.uint64(right)] = WANTED
+            if node_counts[unsigned(right)] < 0:
+                node_counts[unsigned(right)] = WANTED
             out[0, filled], out[1, filled], out[2, filled] = antecedent, right, row
             filled += 1
         if position + 1 < stop:
             level += 1
-            top = np.uint64(level)
+            top = unsigned(level)
             stack[top, POSITION], stack[top, LEFT] = position + 1, left
             stack[top, RIGHT], stack[top, RIGHT_SIZE] = right, right_size
     state[ROW], state[LEVEL], state[NODES], state[FILLED] = row, level, nodes, filled

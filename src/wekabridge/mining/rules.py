@@ -135,6 +135,7 @@ class _Splitter:
                 status = core.split_itemsets(
                     sets.indptr, sets.indices, most_counts, roles, bool(shape.floors), sizes,
                     index.table, index.edges, self.counts, state, stack, out,
+                    core.split_itemsets.steps_between_pauses(core.STEPS_BETWEEN_PAUSES),
                 )  # fmt: skip
                 index.size = int(state[core.NODES])
                 self.effort.spend(STEPS_A_SPLIT * int(state[core.TRIED]))

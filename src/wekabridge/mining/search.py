@@ -14,7 +14,7 @@ from wekabridge.mining import search_state as core
 from wekabridge.mining.requests import KINDS, Budget, Request, ranked_items
 from wekabridge.mining.root import Root, build_root
 from wekabridge.mining.search_screen import OFF, Screen, mark_hopeful, no_screen
-from wekabridge.runtime.intrinsics import copy_vector
+from wekabridge.runtime.intrinsics import copy_vector, unsigned, unsigned32
 from wekabridge.runtime.kernels import Array, aligned_empty, grown, kernel
 from wekabridge.runtime.threads import map_all, progress, spans, thread_count
 
@@ -104,10 +104,10 @@ class _Workspace:
             max_size=min(request.max_size or size, size),
             most_doublings=request.limit.bit_length(),
             copying=request.kind == "frequent" and request.min_size == 1 and screen.direction == OFF,
-            work_between_pauses=min(WORK_BETWEEN_PAUSES, request.effort.allowed // 16 + 1)
-            if request.effort
-            else WORK_BETWEEN_PAUSES,
         )
+        self.work_between_pauses = WORK_BETWEEN_PAUSES
+        if request.effort:
+            self.work_between_pauses = min(WORK_BETWEEN_PAUSES, request.effort.allowed // 16 + 1)
         self.scratch = core.Scratch(
             path=np.empty(size + 1, np.int32),
             tally=np.zeros(size, np.int64),
@@ -134,8 +134,9 @@ class _Workspace:
         self.stack.frames[core.NEXT], self.stack.frames[core.CANDIDATES] = first, last
         status, sets, items = core.PAUSED, 0, 0
         while status != core.DONE and not self.budget.cancelled:
+            work = search_kernel.search.steps_between_pauses(self.work_between_pauses)
             status = search_kernel.search(
-                self.root, self.wanted, self.screen, self.stack, self.scratch, state, self.tree
+                self.root, self.wanted, self.screen, self.stack, self.scratch, state, self.tree, work
             )
             if status == core.TOO_MANY:
                 self.budget.refuse()
@@ -179,8 +180,8 @@ def _spell_tree(
     """Write each itemset of a tree out in full, from `items[at]` on."""
     row = 0
     for node in range(0, len(tree), 3):
-        depth, count = tree[np.uint64(node + 1)], tree[np.uint64(node + 2)]
-        path[np.uint32(depth - 1)] = item_of_rank[np.uint32(tree[np.uint64(node)])]
+        depth, count = tree[unsigned(node + 1)], tree[unsigned(node + 2)]
+        path[unsigned32(depth - 1)] = item_of_rank[unsigned32(tree[unsigned(node)])]
         if count:
             if at + depth + 16 <= len(items):
                 # Whole vectors are quicker than exact lengths; the next row overwrites the excess.
@@ -191,6 +192,6 @@ def _spell_tree(
                 for done in range(depth):
                     items[at + done] = path[done]
             at += depth
-            ends[np.uint64(row)] = at
-            counts[np.uint64(row)] = count
+            ends[unsigned(row)] = at
+            counts[unsigned(row)] = count
             row += 1

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from wekabridge.mining.search_state import (
     BITSETS_TOP,
     CANDIDATES,
@@ -18,7 +16,13 @@ from wekabridge.mining.search_state import (
     Stack,
     Wanted,
 )
-from wekabridge.runtime.intrinsics import count_common, intersect, intersect_counting_lost, lies_within
+from wekabridge.runtime.intrinsics import (
+    count_common,
+    intersect,
+    intersect_counting_lost,
+    lies_within,
+    unsigned,
+)
 from wekabridge.runtime.kernels import Array, helper
 
 NARROW_WORDS, FEW_CANDIDATES = 16, 4
@@ -28,12 +32,12 @@ NARROW_WORDS, FEW_CANDIDATES = 16, 4
 def _is_shut(source: Array, tables: Array, homes: int, chosen: int, size: int, words: int) -> bool:
     """Whether a passed-over item is in every basket of the chosen one. One word rules most of them out."""
     home, word = tables[homes + chosen], 0
-    while source[np.uint64(home + word)] == 0:
+    while source[unsigned(home + word)] == 0:
         word += 1
-    probe = source[np.uint64(home + word)]
+    probe = source[unsigned(home + word)]
     for other in range(chosen + 1, size):
-        other_home = tables[np.uint64(homes + other)]
-        if probe & ~source[np.uint64(other_home + word)] == 0 and lies_within(source, home, other_home, words):
+        other_home = tables[unsigned(homes + other)]
+        if probe & ~source[unsigned(other_home + word)] == 0 and lies_within(source, home, other_home, words):
             return True
     return False
 
@@ -53,15 +57,15 @@ def intersect_items(
     kept = 0
     growing = False
     for other in range(chosen):
-        other_home = tables[np.uint64(homes + other)]
-        home_of[np.uint64(other)] = top + other * words
-        if wanted.copying and tables[np.uint64(counts + other)] == frame[SUPPORT]:
+        other_home = tables[unsigned(homes + other)]
+        home_of[unsigned(other)] = top + other * words
+        if wanted.copying and tables[unsigned(counts + other)] == frame[SUPPORT]:
             count = support
         else:
             # Later it meets only commoner items, so its bitset is needed no further than its own reach.
-            width = min(words, reach[np.uint64(tables[np.uint64(frame[ITEMS_AT] + other)])])
+            width = min(words, reach[unsigned(tables[unsigned(frame[ITEMS_AT] + other)])])
             count = support - intersect_counting_lost(bitsets, top + other * words, source, home, other_home, width)
-        tally[np.uint64(other)], found[np.uint64(kept)] = stamp + count, other
+        tally[unsigned(other)], found[unsigned(kept)] = stamp + count, other
         kept += count >= min_count
         growing |= (count >= min_count) & (count < support)
     if kind == FREQUENT or (kind == CLOSED and not growing):
@@ -70,8 +74,8 @@ def intersect_items(
     only_probed = kind == CLOSED and not at_root
     worth_sifting = words <= NARROW_WORDS and kept >= FEW_CANDIDATES
     for other in range(chosen + 1, size):
-        other_home = tables[np.uint64(homes + other)]
-        home_of[np.uint64(other)] = other_home if only_probed else top + other * words
+        other_home = tables[unsigned(homes + other)]
+        home_of[unsigned(other)] = other_home if only_probed else top + other * words
         if only_probed and not worth_sifting:
             count = support - 1
         elif only_probed:
@@ -80,7 +84,7 @@ def intersect_items(
             count = intersect(bitsets, top + other * words, source, home, other_home, words)
         if not growing and count >= min_count:
             return -1
-        tally[np.uint64(other)], found[np.uint64(kept)] = stamp + count, other
+        tally[unsigned(other)], found[unsigned(kept)] = stamp + count, other
         kept += count >= min_count
     return kept
 

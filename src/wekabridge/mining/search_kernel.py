@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from wekabridge.mining.search_bitsets import intersect_items, look_ahead
 from wekabridge.mining.search_rows import (
     list_holders,
@@ -52,7 +50,7 @@ from wekabridge.mining.search_state import (
     Stack,
     Wanted,
 )
-from wekabridge.runtime.intrinsics import LANES
+from wekabridge.runtime.intrinsics import LANES, unsigned, unsigned32
 from wekabridge.runtime.kernels import Array, helper, kernel
 
 WORK_A_SCREENED_ITEM = 12
@@ -62,14 +60,17 @@ _ENOUGH_ROOM = -1
 
 @kernel
 def search(
-    root: Baskets, wanted: Wanted, screen: Screen, stack: Stack, scratch: Scratch, state: Array, tree: Array
+    root: Baskets, wanted: Wanted, screen: Screen, stack: Stack, scratch: Scratch, state: Array, tree: Array, work: int
 ) -> int:
-    """Expand the root's candidates from NEXT on. Returns why it stopped; nothing changes before a NEED_."""
+    """Expand the root's candidates from NEXT on, and pause after that much work.
+
+    Returns why it stopped. Nothing changes before a NEED_.
+    """
     is_screened = screen.direction != OFF
     state[WORK] = 0
-    while state[WORK] < wanted.work_between_pauses:
+    while state[WORK] < work:
         depth = state[DEPTH]
-        frame = stack.frames[np.uint64(depth * FRAME_FIELDS) :]
+        frame = stack.frames[unsigned(depth * FRAME_FIELDS) :]
         chosen, length = frame[NEXT], frame[PREFIX] + 1
         if chosen >= frame[CANDIDATES]:
             if depth == 0:
@@ -222,15 +223,15 @@ def _sort_frequent(
     chosen, length, shut = frame[NEXT], frame[PREFIX] + 1, kept < 0
     members = candidates = entries = perfect = 0
     for place in range(kept):
-        other = scratch.found[np.uint64(place)]
-        count = scratch.tally[np.uint32(other)] - stamp
+        other = scratch.found[unsigned(place)]
+        count = scratch.tally[unsigned32(other)] - stamp
         perfect += count == support
         if count == support and wanted.kind != FREQUENT:
             shut |= other > chosen
             scratch.path[length] = stack.tables[frame[ITEMS_AT] + other]
             length += other < chosen
         else:
-            scratch.found[np.uint64(members)] = other
+            scratch.found[unsigned(members)] = other
             members, candidates, entries = members + 1, candidates + (other < chosen), entries + count
     return Branch(support, length, members, candidates, entries, perfect, shut)
 
@@ -269,11 +270,11 @@ def _push_frame(
     child[TABLES_TOP] = at + 3 * members + (0 if words else branch.support + 1)
     child[BITSETS_TOP] = bitsets_at + (below if has_bitsets else members + 1) * words
     for member in range(members):
-        other = np.uint32(scratch.found[np.uint64(member)])
+        other = unsigned32(scratch.found[unsigned(member)])
         home = scratch.home_of[other] if has_bitsets else bitsets_at + (member + 1) * words
-        tables[np.uint64(at + member)] = tables[np.uint64(ranks + other)]
-        tables[np.uint64(at + members + member)] = scratch.tally[other] - stamp
-        tables[np.uint64(at + 2 * members + member)] = home
+        tables[unsigned(at + member)] = tables[unsigned(ranks + other)]
+        tables[unsigned(at + members + member)] = scratch.tally[other] - stamp
+        tables[unsigned(at + 2 * members + member)] = home
         scratch.local[other] = -1 if has_bitsets else member
 
 
@@ -288,14 +289,14 @@ def _project(
     only_leaves = wanted.kind == FREQUENT and (members == 1 or child[PREFIX] + 1 == wanted.max_size)
     if words and not only_leaves:
         for word in range(at, at + (members + 1) * words):
-            stack.bitsets[np.uint64(word)] = 0
+            stack.bitsets[unsigned(word)] = 0
         project_to_bits(starts, items, rows, below, scratch.local, stack.bitsets, at + words, words)
     elif not only_leaves:
         tables, row_lists, rows_at = stack.tables, stack.row_lists, child[ROWS_AT]
         end = project_to_rows(starts, items, rows, below, scratch.local, tables, rows_at, row_lists, frame[ROWS_TOP])
         child[ROWS_TOP] = list_holders(tables, row_lists, child[ITEMS_AT] + members, members, rows_at, len(rows), end)
     for member in range(members):
-        scratch.local[np.uint32(scratch.found[np.uint64(member)])] = -1
+        scratch.local[unsigned32(scratch.found[unsigned(member)])] = -1
 
 
 @helper
@@ -315,11 +316,11 @@ def _ends_in_one_set(child: Array, wanted: Wanted, stack: Stack, scratch: Scratc
 def _emit(tree: Array, state: Array, path: Array, length: int, count: int) -> None:
     at = state[FILLED]
     for depth in range(min(state[WRITTEN], length - 1), length):
-        tree[np.uint64(at)] = path[np.uint64(depth)]
-        tree[np.uint64(at + 1)] = depth + 1
-        tree[np.uint64(at + 2)] = 0
+        tree[unsigned(at)] = path[unsigned(depth)]
+        tree[unsigned(at + 1)] = depth + 1
+        tree[unsigned(at + 2)] = 0
         at += 3
-    tree[np.uint64(at - 1)] = count
+    tree[unsigned(at - 1)] = count
     state[FILLED] = at
     state[WRITTEN] = length
     state[FOUND] += 1
@@ -332,10 +333,10 @@ def _repeat_with_item(tree: Array, state: Array, start: int, stop: int, max_size
     at = state[FILLED]
     items = 0
     for node in range(start, stop, 3):
-        depth = tree[np.uint64(node + 1)] + 1
-        tree[np.uint64(at)] = tree[np.uint64(node)]
-        tree[np.uint64(at + 1)] = depth
-        tree[np.uint64(at + 2)] = tree[np.uint64(node + 2)]
+        depth = tree[unsigned(node + 1)] + 1
+        tree[unsigned(at)] = tree[unsigned(node)]
+        tree[unsigned(at + 1)] = depth
+        tree[unsigned(at + 2)] = tree[unsigned(node + 2)]
         fits = depth <= max_size
         at += 3 * fits
         items += depth * fits

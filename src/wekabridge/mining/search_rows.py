@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from wekabridge.arrays.ragged import shell_sort
-from wekabridge.runtime.intrinsics import bit, prefetch
+from wekabridge.runtime.intrinsics import bit, prefetch, unsigned, unsigned32
 from wekabridge.runtime.kernels import Array, helper
 
 LOOK_AHEAD = 8
@@ -32,19 +30,19 @@ def tally_rows(
     count = work = 0
     for line in range(len(rows)):
         if line + 2 * LOOK_AHEAD < len(rows):
-            prefetch(starts, rows[np.uint64(line + 2 * LOOK_AHEAD)])
-            prefetch(items, starts[np.uint32(rows[np.uint64(line + LOOK_AHEAD)])])
-        row = rows[np.uint64(line)]
-        start, stop = starts[np.uint32(row)], starts[np.uint32(row + 1)]
+            prefetch(starts, rows[unsigned(line + 2 * LOOK_AHEAD)])
+            prefetch(items, starts[unsigned32(rows[unsigned(line + LOOK_AHEAD)])])
+        row = rows[unsigned(line)]
+        start, stop = starts[unsigned32(row)], starts[unsigned32(row + 1)]
         work += stop - start
         for position in range(start, stop):
-            item = items[np.uint64(position)]
+            item = items[unsigned(position)]
             if item >= below:
                 break
-            seen = max(tally[np.uint32(item)], stamp) + 1
-            tally[np.uint32(item)] = seen
+            seen = max(tally[unsigned32(item)], stamp) + 1
+            tally[unsigned32(item)] = seen
             if seen == stamp + min_count:
-                found[np.uint64(count)] = item
+                found[unsigned(count)] = item
                 count += 1
     return count, work
 
@@ -54,8 +52,8 @@ def put_in_order(found: Array, kept: int, below: int, tally: Array, least: int) 
     if kept * 24 > below:
         kept = 0
         for other in range(below):
-            found[np.uint64(kept)] = other
-            kept += tally[np.uint64(other)] >= least
+            found[unsigned(kept)] = other
+            kept += tally[unsigned(other)] >= least
     else:
         shell_sort(found, 0, kept)
 
@@ -67,14 +65,14 @@ def project_to_bits(
     """Items that were left out have the local id -1, and land in the spare bitset just before `at`."""
     for line in range(len(rows)):
         if line + LOOK_AHEAD < len(rows):
-            prefetch(items, starts[np.uint32(rows[np.uint64(line + LOOK_AHEAD)])])
-        row = rows[np.uint64(line)]
+            prefetch(items, starts[unsigned32(rows[unsigned(line + LOOK_AHEAD)])])
+        row = rows[unsigned(line)]
         word, mask = at + (line >> 6), bit(line)
-        for position in range(starts[np.uint32(row)], starts[np.uint32(row + 1)]):
-            item = items[np.uint64(position)]
+        for position in range(starts[unsigned32(row)], starts[unsigned32(row + 1)]):
+            item = items[unsigned(position)]
             if item >= below:
                 break
-            bitsets[np.uint64(word + local[np.uint32(item)] * words)] |= mask
+            bitsets[unsigned(word + local[unsigned32(item)] * words)] |= mask
 
 
 @helper
@@ -91,15 +89,15 @@ def project_to_rows(
 ) -> int:
     for line in range(len(rows)):
         if line + LOOK_AHEAD < len(rows):
-            prefetch(items, starts[np.uint32(rows[np.uint64(line + LOOK_AHEAD)])])
-        row = rows[np.uint64(line)]
-        tables[np.uint64(rows_at + line)] = at
-        for position in range(starts[np.uint32(row)], starts[np.uint32(row + 1)]):
-            item = items[np.uint64(position)]
+            prefetch(items, starts[unsigned32(rows[unsigned(line + LOOK_AHEAD)])])
+        row = rows[unsigned(line)]
+        tables[unsigned(rows_at + line)] = at
+        for position in range(starts[unsigned32(row)], starts[unsigned32(row + 1)]):
+            item = items[unsigned(position)]
             if item >= below:
                 break
-            renamed = local[np.uint32(item)]
-            row_lists[np.uint64(at)] = renamed
+            renamed = local[unsigned32(item)]
+            row_lists[unsigned(at)] = renamed
             at += renamed >= 0
     tables[rows_at + len(rows)] = at
     return at
@@ -113,8 +111,8 @@ def list_holders(tables: Array, row_lists: Array, counts: int, size: int, rows_a
         at += tables[counts + item]
         tables[homes + item] = at
     for line in range(rows - 1, -1, -1):
-        for position in range(tables[np.uint64(rows_at + line)], tables[np.uint64(rows_at + line + 1)]):
-            cursor = np.uint64(homes + row_lists[np.uint64(position)])
+        for position in range(tables[unsigned(rows_at + line)], tables[unsigned(rows_at + line + 1)]):
+            cursor = unsigned(homes + row_lists[unsigned(position)])
             tables[cursor] -= 1
-            row_lists[np.uint64(tables[cursor])] = line
+            row_lists[unsigned(tables[cursor])] = line
     return at

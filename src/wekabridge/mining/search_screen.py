@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wekabridge.mining.search_state import ITEMS_AT, NEXT, PREFIX, SIZE, WORDS, Scratch
+from wekabridge.runtime.intrinsics import unsigned, unsigned32
 from wekabridge.runtime.kernels import Array, helper, kernel
 from wekabridge.statistics.significance import log_table_probability
 
@@ -42,7 +43,7 @@ def _passes(screen: Screen, a: int, b: int, count: int, size: int) -> bool:
     gap = count - expected if screen.direction == POSITIVE else expected - count
     if gap <= 0 or gap < screen.least_gap or gap < screen.least_share * expected:
         return False
-    least: float = screen.least_surprise[np.uint64(min(size, len(screen.least_surprise) - 1))]
+    least: float = screen.least_surprise[unsigned(min(size, len(screen.least_surprise) - 1))]
     return -log_table_probability(screen.log_factorials, a, b, count, screen.n) >= least
 
 
@@ -74,27 +75,27 @@ def screen_items(
     support, latest = tables[counts + frame[NEXT]], screen.frequencies[tables[ranks + frame[NEXT]]]
     themes = 0
     for place in range(size - 1):
-        themes |= screen.themes[np.uint32(scratch.path[np.uint64(place)])]
+        themes |= screen.themes[unsigned32(scratch.path[unsigned(place)])]
     # Items that are never seen beside the prefix are not in `found`, and avoid it most of all.
     is_negative = screen.direction == NEGATIVE
     members = noted = seen = 0
     for place in range(frame[NEXT] if is_negative else kept):
-        other = place if is_negative else scratch.found[np.uint64(place)]
-        rank, sibling = tables[np.uint64(ranks + other)], tables[np.uint64(counts + other)]
-        count, frequency = max(scratch.tally[np.uint64(other)] - stamp, 0), screen.frequencies[np.uint64(rank)]
+        other = place if is_negative else scratch.found[unsigned(place)]
+        rank, sibling = tables[unsigned(ranks + other)], tables[unsigned(counts + other)]
+        count, frequency = max(scratch.tally[unsigned(other)] - stamp, 0), screen.frequencies[unsigned(rank)]
         seen += 1
         if is_negative and not frame[WORDS] and not _may_avoid(screen, support, frequency, size):
             break  # the later items are rarer still
-        if screen.themes[np.uint64(rank)] & themes or not _split_has_hope(screen, support, frequency, count, size):
+        if screen.themes[unsigned(rank)] & themes or not _split_has_hope(screen, support, frequency, count, size):
             continue
         if is_negative and not _split_has_hope(screen, sibling, latest, count, size):
             continue
         if _passes(screen, support, frequency, count, size) and _passes(screen, sibling, latest, count, size):
-            scratch.noted[np.uint64(noted)] = other
+            scratch.noted[unsigned(noted)] = other
             noted += 1
         # An item that the others imply makes every superset redundant.
         if 0 < count < min(support, sibling) and can_grow(screen, count, frequency, size + 1):
-            scratch.found[np.uint64(members)] = other
+            scratch.found[unsigned(members)] = other
             members += 1
     return members, noted, seen
 

@@ -46,7 +46,6 @@ class Wanted(NamedTuple):
     max_size: int
     most_doublings: int  # each item that is in every basket of a prefix doubles the frequent sets
     copying: bool  # whether such an item's subtree may be copied from its siblings'
-    work_between_pauses: int
 
 
 class Stack(NamedTuple):

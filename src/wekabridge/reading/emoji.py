@@ -13,7 +13,7 @@ from wekabridge.arrays.texts import Texts, text_buffers, texts_from
 from wekabridge.errors import InputError, excerpt
 from wekabridge.model.transactions import Transactions, baskets_from_codes
 from wekabridge.reading.food_drink import CLASSIC_105, UNICODE_GROUP
-from wekabridge.runtime.intrinsics import load_word
+from wekabridge.runtime.intrinsics import load_word, unsigned, widened
 from wekabridge.runtime.kernels import Array, helper, kernel
 from wekabridge.runtime.threads import map_all, spans
 
@@ -25,12 +25,12 @@ _HIGH_BITS = int.from_bytes(b"\x80" * 8, "little", signed=True)
 
 @cache
 def _unicode_tables() -> tuple[Array, dict[str, str]]:
-    """The class of every code point, and the standard spelling of every emoji by its selector-free one."""
+    """The class of each code point of two planes, and each emoji's standard spelling by its selector-free one."""
     import emoji
 
-    classes = np.zeros(0x200000, np.uint8)
-    classes[[ord(character) for sequence in emoji.EMOJI_DATA for character in sequence]] = _PICTURE
-    classes[0x1F3FB:0x1F400], classes[0x1F1E6:0x1F200], classes[0xE0020:0xE0080] = _SKIN, _REGION, _TAG
+    classes = np.zeros(0x20000, np.uint8)
+    classes[[point for point in set(map(ord, "".join(emoji.EMOJI_DATA))) if point < len(classes)]] = _PICTURE
+    classes[0x1F3FB:0x1F400], classes[0x1F1E6:0x1F200] = _SKIN, _REGION
     classes[list(b"0123456789#*")], classes[list(_NO_SELECTORS)] = _KEY, _SELECTOR
     classes[0x200D], classes[0x20E3] = _JOINER, _KEYCAP
     standard = [each for each, data in emoji.EMOJI_DATA.items() if data["status"] <= emoji.STATUS["fully_qualified"]]
@@ -73,13 +73,15 @@ def _character(text: Array, at: int, stop: int, classes: Array) -> tuple[int, in
     """The class of the UTF-8 character at `at`, and where the next one starts."""
     if at >= stop:
         return _OTHER, at
-    point = np.int64(text[np.uint64(at)])
+    point = widened(text[unsigned(at)])
     size = 1 + (point >= 0xC0) + (point >= 0xE0) + (point >= 0xF0)
     if size > 1:
         point &= 0x7F >> size
         for offset in range(1, size):
-            point = point << 6 | np.int64(text[np.uint64(at + offset)] & 0x3F)
-    return int(classes[np.uint64(point)]), at + int(size)
+            point = point << 6 | widened(text[unsigned(at + offset)] & 0x3F)
+    if point >= len(classes):
+        return _TAG if 0xE0020 <= point < 0xE0080 else _OTHER, at + int(size)
+    return int(classes[unsigned(point)]), at + int(size)
 
 
 @kernel

@@ -13,7 +13,7 @@ from wekabridge.model.dataset import Dataset
 from wekabridge.model.settings import Provenance
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Item, Vocabulary
-from wekabridge.runtime.intrinsics import load_word
+from wekabridge.runtime.intrinsics import load_word, unsigned
 from wekabridge.runtime.kernels import Array, kernel
 from wekabridge.runtime.threads import map_all, spans
 from wekabridge.storage.cells import SparseCells
@@ -49,10 +49,10 @@ def _of_flags(matrix: Array, names: Sequence[Item]) -> Transactions:
     lines = np.ascontiguousarray(matrix.T if by_column else matrix).view(np.uint8)
     lines.flags.writeable = False
     pieces, sizes = spans(len(lines), lines.size // 8), np.empty(len(lines), np.int64)
-    map_all(lambda span: _count_ones(lines, *span, sizes), pieces)
+    map_all(lambda span: _count_ones(lines.ravel(), lines.shape[1], *span, sizes), pieces)
     indptr = offsets(sizes)
     indices = np.empty(indptr[-1], np.int32)
-    map_all(lambda span: _list_ones(lines, *span, indptr, indices), pieces)
+    map_all(lambda span: _list_ones(lines.ravel(), lines.shape[1], *span, indptr, indices), pieces)
     rows = Ragged(indptr, indices)
     if by_column:
         return _without_unused(rows.transposed(len(matrix)), _named(names), sizes)
@@ -85,9 +85,9 @@ def _without_unused(rows: Ragged, vocabulary: Vocabulary, counts: Array) -> Tran
 
 
 @kernel
-def _count_ones(lines: Array, first: int, last: int, sizes: Array) -> None:
+def _count_ones(cells: Array, width: int, first: int, last: int, sizes: Array) -> None:
     for row in range(first, last):
-        line = lines[row]
+        line = cells[row * width : (row + 1) * width]
         count = 0
         for at in range(len(line)):
             count += line[at] != 0
@@ -95,20 +95,20 @@ def _count_ones(lines: Array, first: int, last: int, sizes: Array) -> None:
 
 
 @kernel
-def _list_ones(lines: Array, first: int, last: int, indptr: Array, indices: Array) -> None:
+def _list_ones(cells: Array, width: int, first: int, last: int, indptr: Array, indices: Array) -> None:
     for row in range(first, last):
-        line = lines[row]
+        line = cells[row * width : (row + 1) * width]
         at, filled, stop = 0, indptr[row], indptr[row + 1]
         while filled + 8 <= stop and at + 8 <= len(line):
             if load_word(line, at):
                 for place in range(at, at + 8):
-                    indices[np.uint64(filled)] = place
-                    filled += line[np.uint64(place)] != 0
+                    indices[unsigned(filled)] = place
+                    filled += line[unsigned(place)] != 0
             at += 8
         while filled < stop:
             if at + 8 <= len(line) and not load_word(line, at):
                 at += 8
                 continue
-            indices[np.uint64(filled)] = at
-            filled += line[np.uint64(at)] != 0
+            indices[unsigned(filled)] = at
+            filled += line[unsigned(at)] != 0
             at += 1

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from numba import types
 from numba.core import cgutils
 from numba.core.compiler import Compiler
 from numba.extending import lower_builtin, type_callable
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without Numba's runtime there is no reference counting in inner loops. Callers allocate every array.
 KERNEL_OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True}
@@ -34,26 +32,22 @@ def announcing_pipeline(announce: Callable[[], None]) -> type:
     return Announcing
 
 
-def lowered_by(emit: Callable[..., Any]) -> Callable[[Function], Function]:
+def lower_as(function: Callable[..., int], emit: Callable[..., Any]) -> None:
     """`emit` gets arrays as data pointers and integers as int64, and returns an int64."""
 
-    def register(twin: Function) -> Function:
-        def typer(*arguments: Any) -> Any:
-            return types.int64
+    def typer(*arguments: Any) -> Any:
+        return types.int64
 
-        typer.__wrapped__ = twin  # type: ignore[attr-defined]
-        type_callable(twin)(lambda context: typer)
+    typer.__wrapped__ = function  # type: ignore[attr-defined]
+    type_callable(function)(lambda context: typer)
 
-        def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            plain = [
-                context.make_array(kind)(context, builder, value).data
-                if isinstance(kind, types.Array)
-                else context.cast(builder, value, kind, types.int64)
-                for kind, value in zip(signature.args, arguments, strict=True)
-            ]
-            return emit(builder, *plain)
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        plain = [
+            context.make_array(kind)(context, builder, value).data
+            if isinstance(kind, types.Array)
+            else context.cast(builder, value, kind, types.int64)
+            for kind, value in zip(signature.args, arguments, strict=True)
+        ]
+        return emit(builder, *plain)
 
-        lower_builtin(twin, types.VarArg(types.Any))(lower)
-        return twin
-
-    return register
+    lower_builtin(function, types.VarArg(types.Any))(lower)

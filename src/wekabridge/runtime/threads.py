@@ -14,6 +14,7 @@ from itertools import chain, islice, pairwise
 from typing import TypeVar
 
 from wekabridge.errors import require_whole
+from wekabridge.runtime.kernels import compile_from_now
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -90,6 +91,8 @@ def map_all(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Resul
 def spans(count: int, cost: int, grain: int = 200_000, step: int = 1) -> list[tuple[int, int]]:
     """Cut `range(count)` at multiples of `step`, into pieces that cost at least `grain` each."""
     pieces = max(1, min(cost // grain, max(4 * thread_count(), cost // (20 * grain))))
+    if pieces > 1:
+        compile_from_now()
     size = max(1, -(-count // (pieces * step))) * step
     return list(pairwise([*range(0, max(count, 1), size), count]))
 

@@ -9,13 +9,15 @@ import numpy as np
 
 from wekabridge import measures
 from wekabridge.errors import InputError, require_choice
-from wekabridge.runtime.kernels import Array, helper, kernel
+from wekabridge.runtime.intrinsics import unsigned
+from wekabridge.runtime.kernels import Array, helper, kernel, long_helper
 from wekabridge.runtime.threads import map_all, spans
 
 Test = Literal["fisher", "chi_squared"]
 Correction = Literal["search", "bonferroni", "holm", "bh", "none"]
 Direction = Literal["positive", "negative"]
 TABLED_FACTORIALS = 1 << 22
+_LOG_ROOT_OF_TAU = math.log(math.tau) / 2
 
 
 def log_p_values(test: Test, direction: Direction, a: Array, b: Array, ab: Array, n: int | Array) -> Array:
@@ -99,15 +101,30 @@ def log_search_factor(item_count: int, size: int) -> float:
     return math.log10(math.comb(max(item_count, size), size) * (2 ** (size - 1) - 1) * size * (size - 1))
 
 
+@long_helper
+def _worked_out_log_factorial(value: int) -> float:
+    """Python's `lgamma` and Numba's differ in their last digits, and a p-value must not depend on which ran."""
+    if value <= 20:
+        product = 1.0
+        for factor in range(2, value + 1):
+            product *= factor
+        return math.log(product)
+    # Stirling's series, whose next term is below a float's precision from here on.
+    inverse = 1.0 / value
+    square = inverse * inverse
+    series = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square * (1 / 1680 - square / 1188))))
+    return (value + 0.5) * math.log(value) - value + (_LOG_ROOT_OF_TAU + series)
+
+
 @kernel
 def _fill_log_factorials(table: Array) -> None:
     for value in range(len(table)):
-        table[value] = math.lgamma(value + 1.0)
+        table[value] = _worked_out_log_factorial(value)
 
 
 @helper
 def _log_factorial(table: Array, value: int) -> float:
-    return table[np.uint64(value)] if value < len(table) else math.lgamma(value + 1.0)
+    return table[unsigned(value)] if value < len(table) else _worked_out_log_factorial(value)
 
 
 @helper
@@ -115,7 +132,7 @@ def _log_choose(table: Array, whole: int, part: int) -> float:
     return _log_factorial(table, whole) - _log_factorial(table, part) - _log_factorial(table, whole - part)
 
 
-@helper
+@long_helper
 def log_table_probability(table: Array, a: int, b: int, ab: int, n: int) -> float:
     """ln P(X = ab) of the hypergeometric law."""
     return _log_choose(table, a, ab) + _log_choose(table, n - a, b - ab) - _log_choose(table, n, b)

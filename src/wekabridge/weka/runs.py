@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -75,10 +76,21 @@ def run_natively(data: Dataset, options: Options) -> WekaRun:
     return _explained(WekaRun(replay.rules, options, "native", lambda: replay.text), data)
 
 
-def run_in_java(data: Dataset, options: Options, text: bytes | None = None, **job: Any) -> WekaRun:
-    """`text` is the ARFF that `data` was read from, for Weka to parse by itself."""
+def require_minable(data: Dataset, options: Options) -> None:
     if options.filter is None:
         miner_for(data, options).require_minable()
+
+
+def mined_as_it_stands(text: bytes, options: Options, **job: Any) -> dict[str, Any] | None:
+    """What `run_from_copy` takes, or None if Weka cannot read the text."""
+    with suppress(worker.UnreadableByWekaError):
+        return dict(worker.ask("mine", text, class_name(options), list(options.words), **job))
+    return None
+
+
+def run_in_java(data: Dataset, options: Options, text: bytes | None = None, **job: Any) -> WekaRun:
+    """`text` is the ARFF that `data` was read from, for Weka to parse by itself."""
+    require_minable(data, options)
     request, notes = (class_name(options), list(options.words)), list[str]()
     try:
         plain = worker.ask("mine", text or arff_bytes(data), *request, **job)

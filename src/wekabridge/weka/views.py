@@ -10,6 +10,7 @@ from wekabridge.arrays.ragged import Ragged, offsets
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.reading.one_label import lists_only_presence
+from wekabridge.runtime.intrinsics import unsigned
 from wekabridge.runtime.kernels import Array, kernel
 from wekabridge.runtime.threads import map_all, spans
 from wekabridge.storage.attributes import Attribute, item_name, truth
@@ -58,21 +59,21 @@ def _dense_label_rows(codes: Array, starts: Array, kept: Array) -> Ragged:
     def collect(span: tuple[int, int]) -> Ragged:
         part = codes[span[0] : span[1]]
         indptr, items = np.zeros(len(part) + 1, np.int64), np.empty(np.count_nonzero(part >= 0) + 1, np.int32)
-        _collect_labels(part, starts, kept, indptr, items)
+        _collect_labels(part.ravel(), part.shape[1], starts, kept, indptr, items)
         return Ragged(indptr, items[: indptr[-1]])
 
     return Ragged.concatenate(map_all(collect, spans(len(codes), codes.size // 4)))
 
 
 @kernel
-def _collect_labels(codes: Array, starts: Array, kept: Array, indptr: Array, items: Array) -> None:
+def _collect_labels(codes: Array, width: int, starts: Array, kept: Array, indptr: Array, items: Array) -> None:
     filled = 0
-    for row in range(len(codes)):
-        line = codes[row]
+    for row in range(len(indptr) - 1):
+        line = codes[row * width : (row + 1) * width]
         for column in range(len(line)):
             label = starts[column] + max(line[column], 0)
-            items[np.uint64(filled)] = label
-            filled += (line[column] >= 0) & kept[np.uint64(label)]
+            items[unsigned(filled)] = label
+            filled += (line[column] >= 0) & kept[unsigned(label)]
         indptr[row + 1] = filled
 
 

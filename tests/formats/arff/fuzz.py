@@ -1,9 +1,10 @@
 """Coverage-guided fuzzing of the ARFF parser. It needs atheris.
 
-    NUMBA_DISABLE_JIT=1 python -m tests.formats.arff.fuzz CORPUS tests/formats/arff/cases -max_total_time=600
-    NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(mktemp -d) python -m tests.formats.arff.fuzz CORPUS -max_total_time=60
+    WEKABRIDGE_KERNELS=python python -m tests.formats.arff.fuzz CORPUS tests/formats/arff/cases -max_total_time=600
+    WEKABRIDGE_KERNELS=compiled NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(mktemp -d) \\
+        python -m tests.formats.arff.fuzz CORPUS -max_total_time=60
 
-With the JIT off the kernels give coverage, and NumPy checks every index. The second line runs the compiled
+Uncompiled, the kernels give coverage, and Python checks every index. The second line runs the compiled
 kernels, with bounds checks, from the corpus that the first one grew.
 """
 
@@ -15,7 +16,9 @@ from contextlib import nullcontext, suppress
 import atheris
 
 # Numba cannot compile instrumented code.
-with atheris.instrument_imports(include=["wekabridge"]) if os.environ.get("NUMBA_DISABLE_JIT") else nullcontext():
+IS_UNCOMPILED = os.environ.get("WEKABRIDGE_KERNELS") == "python"
+
+with atheris.instrument_imports(include=["wekabridge"]) if IS_UNCOMPILED else nullcontext():
     import wekabridge as wb
     import wekabridge.api.files
 

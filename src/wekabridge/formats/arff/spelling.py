@@ -9,6 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from wekabridge.arrays.texts import Texts, text_buffers, texts_from, texts_from_buffers
+from wekabridge.runtime.intrinsics import unsigned
 from wekabridge.runtime.kernels import Array, kernel
 from wekabridge.storage.attributes import DATE, NOMINAL, RELATIONAL, Attribute
 
@@ -71,16 +72,16 @@ def _quote(content: Array, starts: Array, actions: Array, mark: int, out: Array,
     at = 0
     for row in range(len(starts) - 1):
         position = starts[row]
-        while position < starts[row + 1] and actions[content[np.uint64(position)]] == _BARE:
+        while position < starts[row + 1] and actions[content[unsigned(position)]] == _BARE:
             position += 1
         needs_quotes = position < starts[row + 1] or starts[row] == starts[row + 1]
         out[at] = mark
         at += needs_quotes
         for position in range(starts[row], starts[row + 1]):
-            byte = content[np.uint64(position)]
+            byte = content[unsigned(position)]
             action = actions[byte]
             if action <= _LITERAL:
-                out[np.uint64(at)] = byte
+                out[unsigned(at)] = byte
                 at += 1
             elif action == _OCTAL:
                 out[at], out[at + 1], out[at + 2], out[at + 3] = 92, 48, 48 + (byte >> 3), 48 + (byte & 7)

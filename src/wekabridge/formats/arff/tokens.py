@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 
 from wekabridge.arrays.spans import SHORT, same_bytes, span_key
-from wekabridge.runtime.intrinsics import load_word, scramble
+from wekabridge.runtime.intrinsics import load_word, scramble, unsigned, unsigned32, widened
 from wekabridge.runtime.kernels import Array, helper, kernel
 from wekabridge.storage.attributes import KINDS, NOMINAL, NUMERIC, STRING
 
@@ -40,7 +40,7 @@ _LOWER_CASE = int.from_bytes(b"\0    ", "little")
 
 @helper
 def _byte(text: Array, at: int) -> int:
-    return np.int64(text[np.uint64(at)])  # type: ignore[return-value]
+    return widened(text[unsigned(at)])
 
 
 @helper
@@ -76,7 +76,7 @@ def _unquote(text: Array, at: int, end: int) -> tuple[int, int]:
             elif _ESCAPES[digit + _ZERO]:
                 byte = _byte(_ESCAPES, digit + _ZERO)
                 at += 1
-        text[np.uint64(stop)] = byte
+        text[unsigned(stop)] = byte
         stop += 1
 
 
@@ -122,7 +122,7 @@ def _plain_number(text: Array, at: int, stop: int) -> float:
         at += 1
     if at < stop or value > 1 << 53 or at - first == (point >= 0):
         return np.nan
-    number: float = value / _POWERS_OF_TEN[np.uint64(0 if point < 0 else stop - point - 1)]
+    number: float = value / _POWERS_OF_TEN[unsigned(0 if point < 0 else stop - point - 1)]
     return -number if negative else number
 
 
@@ -133,12 +133,12 @@ def _label_slot(labels: tuple[Array, ...], column: int, text: Array, start: int,
     key = span_key(text, start, stop)
     mask = len(table) - 1
     slot = scramble(key ^ column << 24) & mask
-    low, high = bases[np.uint64(column)], bases[np.uint64(column + 1)]
+    low, high = bases[unsigned(column)], bases[unsigned(column + 1)]
     while True:
-        label = table[np.uint64(slot)]
+        label = table[unsigned(slot)]
         if label < 0:
             return slot
-        if (keys[np.uint32(label)] == key) & (low <= label) & (label < high) and (
+        if (keys[unsigned32(label)] == key) & (low <= label) & (label < high) and (
             stop - start <= SHORT or same_bytes(text, start, stop, pool, pool_starts[label], pool_starts[label + 1])
         ):
             return slot
@@ -231,13 +231,13 @@ def scan_rows(
                 column += not sparse
                 listed += 1
                 closed = listed == width and not sparse
-                column_kind = kinds[np.uint64(column)]
+                column_kind = kinds[unsigned(column)]
                 missing = (kind == WORD) & (stop - start == 1) & (_byte(text, start) == _QUESTION)
                 if column_kind == _NOMINAL:
                     value = -1.0
                     if not missing:
-                        label = table[np.uint64(_label_slot(labels, column, text, start, stop))]
-                        value = label - bases[np.uint64(column)]
+                        label = table[unsigned(_label_slot(labels, column, text, start, stop))]
+                        value = label - bases[unsigned(column)]
                         problem = BAD_LABEL if label < 0 else FINE
                 else:
                     value = _plain_number(text, start, stop) if column_kind == _NUMERIC and start < stop else np.nan
@@ -248,7 +248,7 @@ def scan_rows(
                     # After a number or a label, `%word` is plainly a comment; `50%` is not.
                     bare = _class_at(text, stop + 1) == LINE_END or _byte(text, stop + 1) == _COMMA
                     problem = PERCENT if bare or column_kind == _STRING or problem else FINE
-                values[np.uint64(cells)], columns[np.uint64(cells)] = value, column
+                values[unsigned(cells)], columns[unsigned(cells)] = value, column
                 cells += 1
             if problem:
                 report[PROBLEM_AT], report[PROBLEM_STOP], report[PROBLEM_COLUMN] = start, stop, column

@@ -17,7 +17,7 @@ from wekabridge.errors import InputError, as_arguments, excerpt
 from wekabridge.formats.content import Content, Parser
 from wekabridge.formats.decoding import Block, joined_while, require_text
 from wekabridge.formats.tables import Grid
-from wekabridge.runtime.intrinsics import load_word, lowest_bit
+from wekabridge.runtime.intrinsics import load_word, lowest_bit, unsigned
 from wekabridge.runtime.kernels import Array, helper, kernel
 from wekabridge.runtime.threads import map_lazily
 
@@ -134,10 +134,10 @@ def _unquote(text: Array, start: int, close: int, escape: int) -> int:
     """Moves what the quotes hold to `start`, and returns its end."""
     stop, at = start, start + 1
     while at < close:
-        following = text[np.uint64(at + 1)]
-        if text[np.uint64(at)] == escape and (following == escape or _QUOTE <= following <= _APOSTROPHE):
+        following = text[unsigned(at + 1)]
+        if text[unsigned(at)] == escape and (following == escape or _QUOTE <= following <= _APOSTROPHE):
             at += 1
-        text[np.uint64(stop)] = text[np.uint64(at)]
+        text[unsigned(stop)] = text[unsigned(at)]
         stop, at = stop + 1, at + 1
     return stop
 
@@ -154,35 +154,35 @@ def _split_fields(
     while at < end:
         first, first_line = fields, line
         quoted = False
-        is_row = line >= skipped and not classes[text[np.uint64(at)]] & _COMMENT
+        is_row = line >= skipped and not classes[text[unsigned(at)]] & _COMMENT
         while is_row:
             # Most fields are plain: not empty, with no quote and no blank at either end.
             start = at
-            while not classes[text[np.uint64(at)]] & _NOT_PLAIN:
+            while not classes[text[unsigned(at)]] & _NOT_PLAIN:
                 if not spaced:
                     at = _near_field_end(text, at, separator)
-                while not classes[text[np.uint64(at)]] & _ENDS_FIELD:
+                while not classes[text[unsigned(at)]] & _ENDS_FIELD:
                     at += 1
-                if classes[text[np.uint64(at - 1)]] & _BLANK:
+                if classes[text[unsigned(at - 1)]] & _BLANK:
                     break
-                starts[np.uint64(fields)], stops[np.uint64(fields)] = start, at
+                starts[unsigned(fields)], stops[unsigned(fields)] = start, at
                 fields += 1
-                if classes[text[np.uint64(at)]] & _ENDS_ROW:
+                if classes[text[unsigned(at)]] & _ENDS_ROW:
                     is_row = False
                     break
                 start = at = at + 1
             if not is_row:
                 break
             at = start
-            while classes[text[np.uint64(at)]] & _BLANK:
+            while classes[text[unsigned(at)]] & _BLANK:
                 at += 1
             start = stop = at
-            opening = text[np.uint64(at)]
+            opening = text[unsigned(at)]
             if opening == _QUOTE:
                 close, breaks = at + 1, 0
-                while close < end and (text[np.uint64(close)] != _QUOTE or text[np.uint64(close + 1)] == _QUOTE):
-                    breaks += text[np.uint64(close)] == 10
-                    close += 1 + (text[np.uint64(close)] == _QUOTE)
+                while close < end and (text[unsigned(close)] != _QUOTE or text[unsigned(close + 1)] == _QUOTE):
+                    breaks += text[unsigned(close)] == 10
+                    close += 1 + (text[unsigned(close)] == _QUOTE)
                 after = _field_end(text, close, end, classes)
                 if after >= 0:
                     at, stop, line, quoted = after, _unquote(text, start, close, _QUOTE), line + breaks, True
@@ -196,25 +196,25 @@ def _split_fields(
                 if after >= 0:
                     at, stop, quoted = after, _unquote(text, start, close, _BACKSLASH), True
             if at == start:  # not quoted, or only in part, as in "Best" pizza
-                while not classes[text[np.uint64(at)]] & _ENDS_FIELD:
+                while not classes[text[unsigned(at)]] & _ENDS_FIELD:
                     at += 1
                 stop = at
-                while not spaced and stop > start and classes[text[np.uint64(stop - 1)]] & _BLANK:
+                while not spaced and stop > start and classes[text[unsigned(stop - 1)]] & _BLANK:
                     stop -= 1
-            if text[np.uint64(start)] == _APOSTROPHE:
+            if text[unsigned(start)] == _APOSTROPHE:
                 # The apostrophe that keeps a spreadsheet from running a text as a formula.
                 after = start
                 while after < stop and text[after] == _APOSTROPHE:
                     after += 1
                 start += after < stop and classes[text[after]] & _FORMULA != 0
-            starts[np.uint64(fields)], stops[np.uint64(fields)] = start, stop
+            starts[unsigned(fields)], stops[unsigned(fields)] = start, stop
             fields += stop > start or not spaced
-            if classes[text[np.uint64(at)]] & _ENDS_ROW:
+            if classes[text[unsigned(at)]] & _ENDS_ROW:
                 break
             at += 1
-        while text[np.uint64(at)] != 10 and text[np.uint64(at)] != 13:
+        while text[unsigned(at)] != 10 and text[unsigned(at)] != 13:
             at += 1
-        at += 1 + (text[np.uint64(at)] == 13 and text[np.uint64(at + 1)] == 10)
+        at += 1 + (text[unsigned(at)] == 13 and text[unsigned(at + 1)] == 10)
         line += 1
         if fields == first + 1 and starts[first] == stops[first] and not quoted:
             fields = first
