@@ -63,7 +63,7 @@ def _encode_texts(rows: list[Any], indptr: Array) -> Encoded:
         (indptr[at : at + step + 1], "\0".join(map("\0".join, filter(None, rows[at : at + step]))).encode())
         for at in range(0, len(rows), step)
     )
-    coded, distinct = merge_numbered(list(map_lazily(number, tasks)))
+    coded, distinct = merge_numbered(map_lazily(number, tasks))
     return coded, distinct.to_pylist()
 
 

@@ -8,6 +8,7 @@ from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from wekabridge.runtime.garbage import collection_paused
 from wekabridge.runtime.intrinsics import unsigned, unsigned32
@@ -45,6 +46,19 @@ def looked_up(table: Array, positions: Array, out: Array | None = None) -> Array
         spans(len(positions), len(positions) // 2),
     )
     return values
+
+
+class Growing:
+    """An array that is appended to in place, so that parts and whole are never held together."""
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self.dtype, self._bytes = dtype, bytearray()
+
+    def add(self, values: Array) -> None:
+        self._bytes += np.ascontiguousarray(values, self.dtype).reshape(-1).data
+
+    def array(self) -> Array:
+        return np.frombuffer(self._bytes, self.dtype)
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,19 +144,31 @@ class Ragged:
         starts = self.indptr[:-1][rows]
         return Ragged._gathered(self.indices, starts, self.indptr[1:][rows] - starts)
 
+    def runs(self, firsts: Array, lengths: Array) -> Ragged:
+        """Runs of rows, which are quicker to copy than the same rows one by one."""
+        rows = np.repeat(firsts - offsets(lengths)[:-1], lengths) + np.arange(lengths.sum())
+        starts = self.indptr[firsts]
+        whole_runs = Ragged._gathered(self.indices, starts, self.indptr[firsts + lengths] - starts)
+        return Ragged(offsets(self.indptr[rows + 1] - self.indptr[rows]), whole_runs.indices)
+
     def beside(self, other: Ragged) -> Ragged:
         """Each row followed by the same row of `other`."""
         interleaved = np.arange(2 * len(self)).reshape(2, -1).T.ravel()
         both = Ragged.concatenate([self, other]).take(interleaved)
         return Ragged(both.indptr[::2], both.indices)
 
-    def as_sets(self, mapping: Array | None = None) -> Ragged:
-        """Each row mapped, sorted and without repeats. Values that map to -1 are dropped."""
+    def as_sets(self, mapping: Array | None = None, *, in_place: bool = False) -> Ragged:
+        """Each row mapped, sorted and without repeats. Values that map to -1 are dropped.
+
+        `in_place` saves a copy and spoils these rows. It is for those that were made for the caller alone.
+        """
         if mapping is None:
             mapping = np.arange(self.indices.max(initial=-1) + 1)
         mapping = frozen(mapping, np.int32)
-        values, sizes = np.empty(len(self.indices), np.int32), np.empty(len(self), np.int64)
-        pieces = self._spans()
+        values = self.indices.view() if in_place else np.empty(len(self.indices), np.int32)
+        values.flags.writeable = True
+        indptr, pieces = np.zeros(len(self) + 1, np.int64), self._spans()
+        sizes = indptr[1:]
         ends = map_all(lambda span: _map_rows(self.indptr, self.indices, mapping, *span, values, sizes), pieces)
         filled = 0
         for (start, _), end in zip(pieces, ends, strict=True):
@@ -151,7 +177,7 @@ class Ragged:
                 values[filled : filled + end - begin] = values[begin:end]
             filled += end - begin
         kept = values[:filled]
-        return Ragged(offsets(sizes), kept.copy() if 2 * filled < len(values) else kept)
+        return Ragged(np.cumsum(indptr, out=indptr), kept.copy() if 2 * filled < len(values) else kept)
 
     def transposed(self, width: int) -> Ragged:
         """For each value below `width`, the rows that hold it, ascending."""

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 
-from wekabridge.arrays.ragged import Ragged, looked_up, offsets
+from wekabridge.arrays.ragged import Growing, Ragged, looked_up, offsets
 from wekabridge.arrays.texts import Texts, text_buffers, texts_from_buffers
 from wekabridge.runtime.intrinsics import WORD_PADDING, copy_word, load_word, scramble, unsigned, unsigned32
 from wekabridge.runtime.kernels import Array, helper, kernel
@@ -47,22 +48,29 @@ def number_spans(text: Array, starts: Array, stops: Array) -> tuple[Array, Texts
         capacity = min(16 * capacity, 4 << len(starts).bit_length())
 
 
-def merge_numbered(parts: Sequence[tuple[Ragged, Texts]]) -> tuple[Ragged, Texts]:
+def merge_numbered(parts: Iterable[tuple[Ragged, Texts]]) -> tuple[Ragged, Texts]:
     """Rows that each part numbered by its own texts, as one run of rows over the distinct texts of all."""
-    if len(parts) == 1:
-        return parts[0]
-    mapping, texts = number_spans(*spans_of(pa.concat_arrays([own for _, own in parts])))
-    bases = offsets(np.array([len(own) for _, own in parts]))
-    starts = offsets(np.array([len(rows.indices) for rows, _ in parts]))
-    indptr = np.concatenate([[0], *(rows.indptr[1:] + start for (rows, _), start in zip(parts, starts, strict=False))])
-    codes = np.empty(starts[-1], np.int32)
+    remaining = iter(parts)
+    first, second = next(remaining), next(remaining, None)
+    if second is None:
+        return first
+    all_ends, all_codes, starts, own_texts = Growing(np.int64), Growing(np.int32), [0], []
+    all_ends.add(np.zeros(1))
+    for rows, own in chain([first, second], remaining):
+        all_ends.add(rows.indptr[1:] + starts[-1])
+        all_codes.add(rows.indices)
+        starts.append(starts[-1] + len(rows.indices))
+        own_texts.append(own)
+    mapping, texts = number_spans(*spans_of(pa.concat_arrays(own_texts)))
+    codes, bases = all_codes.array(), offsets(np.array(list(map(len, own_texts))))
 
     def recode(span: tuple[int, int]) -> None:
         for at in range(*span):
-            looked_up(mapping[bases[at] :], parts[at][0].indices, codes[starts[at] :])
+            own_codes = codes[starts[at] : starts[at + 1]]
+            looked_up(mapping[bases[at] :], own_codes, own_codes)
 
-    map_all(recode, spans(len(parts), len(codes), grain=1_000_000))
-    return Ragged(indptr, codes), texts
+    map_all(recode, spans(len(own_texts), len(codes), grain=1_000_000))
+    return Ragged(all_ends.array(), codes), texts
 
 
 @helper

@@ -6,10 +6,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
-from wekabridge.arrays.ragged import Ragged, inverse, offsets
+from wekabridge.arrays.ragged import Growing, Ragged, inverse, offsets
 from wekabridge.arrays.spans import merge_numbered, number_spans, spans_of
 from wekabridge.arrays.texts import Texts, texts_from
 from wekabridge.model.dataset import Dataset
@@ -115,6 +116,7 @@ class Grid:
     lines: Array  # the line that each row starts on
     decimal_comma: bool = False  # whether 1,5 is a number here
     utilities: Utilities | None = None
+    is_merged: bool = False  # from the parts of a file, for one reading, which may therefore overwrite `rows`
 
     @classmethod
     def from_lists(cls, rows: Sequence[Sequence[str]], first_line: int = 1) -> Grid:
@@ -124,11 +126,18 @@ class Grid:
 
     @classmethod
     def merged(cls, parts: Iterable[Grid]) -> Grid:
-        grids = list(parts) or [cls.from_lists([])]
-        if len(grids) == 1:
-            return grids[0]
-        rows, texts = merge_numbered([(grid.rows, grid.texts) for grid in grids])
-        return replace(grids[0], rows=rows, texts=texts, lines=np.concatenate([grid.lines for grid in grids]))
+        remaining = iter(parts)
+        first, second = next(remaining, None), next(remaining, None)
+        if first is None or second is None:
+            return cls.from_lists([]) if first is None else first
+        lines = Growing(first.lines.dtype)
+
+        def cells_of(grid: Grid) -> tuple[Ragged, Texts]:
+            lines.add(grid.lines)
+            return grid.rows, grid.texts
+
+        rows, texts = merge_numbered(map(cells_of, chain([first, second], remaining)))
+        return replace(first, rows=rows, texts=texts, lines=lines.array(), is_merged=True)
 
     def __len__(self) -> int:
         return len(self.rows)

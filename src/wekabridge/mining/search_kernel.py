@@ -211,7 +211,7 @@ def _find_frequent(
         return kept, below * frame[WORDS] // 4 + 8
     starts, items, rows = _rows_holding(frame, root, stack, depth, frame[NEXT])
     kept, walked = tally_rows(starts, items, rows, below, stamp, wanted.min_count, scratch.tally, scratch.found)
-    put_in_order(scratch.found, kept, below, scratch.tally, stamp + wanted.min_count)
+    kept = put_in_order(scratch.found, kept, below, scratch.tally, stamp + wanted.min_count)
     return kept, 4 * walked
 
 

@@ -7,6 +7,7 @@ from wekabridge.runtime.intrinsics import bit, prefetch, unsigned, unsigned32
 from wekabridge.runtime.kernels import Array, helper
 
 LOOK_AHEAD = 8
+ITEMS_SCANNED_A_ROW = 4
 
 
 @helper
@@ -26,8 +27,14 @@ def tally_rows(
     tally: Array,
     found: Array,
 ) -> tuple[int, int]:
-    """Count the items under `below` in some rows. Counts sit on top of `stamp`, so nothing needs clearing."""
+    """Count the items under `below` in some rows. Counts sit on top of `stamp`, so nothing needs clearing.
+
+    With many rows it is cheaper to clear the counts first, and to leave `found` to the scan of `put_in_order`.
+    """
     count = work = 0
+    has_many_rows = len(rows) > below // ITEMS_SCANNED_A_ROW
+    for item in range(below if has_many_rows else 0):
+        tally[unsigned(item)] = stamp
     for line in range(len(rows)):
         if line + 2 * LOOK_AHEAD < len(rows):
             prefetch(starts, rows[unsigned(line + 2 * LOOK_AHEAD)])
@@ -35,6 +42,9 @@ def tally_rows(
         row = rows[unsigned(line)]
         start, stop = starts[unsigned32(row)], starts[unsigned32(row + 1)]
         work += stop - start
+        if has_many_rows:
+            _tally_in_strides(items, start, stop, below, tally)
+            continue
         for position in range(start, stop):
             item = items[unsigned(position)]
             if item >= below:
@@ -44,11 +54,26 @@ def tally_rows(
             if seen == stamp + min_count:
                 found[unsigned(count)] = item
                 count += 1
-    return count, work
+    return below if has_many_rows else count, work
 
 
 @helper
-def put_in_order(found: Array, kept: int, below: int, tally: Array, least: int) -> None:
+def _tally_in_strides(items: Array, start: int, stop: int, below: int, tally: Array) -> None:
+    """A few steps too many, which add 0 or count items that nobody asks about, cost less than a branch for each."""
+    last = stop - 1
+    for at in range(start, stop, 4):
+        first, second = items[unsigned(at)], items[unsigned(min(at + 1, last))]
+        third, fourth = items[unsigned(min(at + 2, last))], items[unsigned(min(at + 3, last))]
+        tally[unsigned32(first)] += 1
+        tally[unsigned32(second)] += at + 1 < stop
+        tally[unsigned32(third)] += at + 2 < stop
+        tally[unsigned32(fourth)] += at + 3 < stop
+        if fourth >= below:
+            break
+
+
+@helper
+def put_in_order(found: Array, kept: int, below: int, tally: Array, least: int) -> int:
     if kept * 24 > below:
         kept = 0
         for other in range(below):
@@ -56,6 +81,7 @@ def put_in_order(found: Array, kept: int, below: int, tally: Array, least: int) 
             kept += tally[unsigned(other)] >= least
     else:
         shell_sort(found, 0, kept)
+    return kept
 
 
 @helper

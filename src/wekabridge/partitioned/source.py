@@ -1,7 +1,8 @@
-"""Baskets on a Dask cluster, searched in two passes in the manner of SON."""
+"""Baskets on a Dask cluster, as a source to search and count."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,13 +11,12 @@ from typing import Any
 import numpy as np
 
 from wekabridge.arrays.counting import count_sets
-from wekabridge.arrays.ragged import Ragged, offsets
-from wekabridge.arrays.set_index import SetIndex
+from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import InputError, LimitError, warn
 from wekabridge.formats.arff.header import Header
+from wekabridge.mining.in_parts import LEAST_LOCAL_COUNT, chosen_among, frequent_in_parts, mine_part
 from wekabridge.mining.itemsets import narrow_rows
-from wekabridge.mining.requests import Budget, Request, fixed_order
-from wekabridge.mining.search import search
+from wekabridge.mining.requests import Request
 from wekabridge.model.settings import Provenance
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.partitioned.cluster import results, submit, worker_threads
@@ -29,8 +29,6 @@ from wekabridge.reading.route import data_name
 from wekabridge.runtime.kernels import Array
 
 MAX_CANDIDATES = 20_000_000
-# Below this count in a group, chance makes far more sets frequent there than are frequent overall.
-LEAST_LOCAL_COUNT = 30
 MOST_MERGED_ENTRIES = 64_000_000
 
 
@@ -88,26 +86,15 @@ class OnCluster:
     def search(self, request: Request) -> tuple[Ragged, Array]:
         if not (self.frequencies >= request.min_count).any():
             return Ragged.from_lists([]), np.zeros(0, np.int64)
-        # Whether a set is closed or maximal depends on its supersets of one item more.
-        longest = request.max_size and request.max_size + (request.kind != "frequent")
         limit = min(MAX_CANDIDATES, 4 * request.limit) if request.kind == "frequent" else MAX_CANDIDATES
         try:
-            sets, counts = self._frequent_in_fair_groups(
-                Request(request.min_count, "frequent", request.min_size, longest, limit)
-            )
+            sets, counts = self._frequent(request, limit)
         except LimitError:
             raise LimitError(
                 f"on a cluster every frequent itemset is a candidate, whatever the kind, and at a count of "
                 f"{request.min_count:,} they pass the limit of {limit:,}. Raise the support or set `max_size=`."
             ) from None
-        kept = sets.sizes <= (request.max_size or len(self.vocabulary))
-        if request.kind != "frequent":
-            best = _best_superset_counts(sets, counts)
-            kept &= best == 0 if request.kind == "maximal" else best < counts
-        Budget(request).spend(int(kept.sum()))
-        sets, counts = sets.take(np.flatnonzero(kept)), counts[kept]
-        order = fixed_order(sets, self.frequencies)
-        return sets.take(order), counts[order]
+        return chosen_among(sets, counts, self.frequencies, request)
 
     @cached_property
     def _group_count(self) -> int:
@@ -123,58 +110,44 @@ class OnCluster:
         groups = dealt_at_random(self.client, self.groups, self._group_count, len(self.vocabulary))
         return OnCluster.of_groups(self.client, groups, self.vocabulary)
 
-    def _frequent_in_fair_groups(self, request: Request) -> tuple[Ragged, Array]:
+    def _frequent(self, request: Request, limit: int) -> tuple[Ragged, Array]:
         """The result is the same in any groups. Dealing only saves candidates, so it is left out where it can be."""
         if self._seems_fair:
             with suppress(LimitError):  # items that are spread evenly can still come together in one place
-                return self._frequent(request)
-        return self._dealt._frequent(request)
+                return frequent_in_parts(self._bundled(request.min_count), self.frequencies, request, limit)
+        return frequent_in_parts(self._dealt._bundled(request.min_count), self.frequencies, request, limit)
 
-    def _frequent(self, request: Request) -> tuple[Ragged, Array]:
-        width, least = len(self.vocabulary), request.min_count
+    def _bundled(self, min_count: int) -> _Bundles:
         fitting = -(-int(self.frequencies.sum()) // MOST_MERGED_ENTRIES)
-        wanted = max(min(least // LEAST_LOCAL_COUNT, self._group_count), fitting, 1)
+        wanted = max(min(min_count // LEAST_LOCAL_COUNT, self._group_count), fitting, 1)
         runs = np.array_split(np.arange(len(self.groups)), min(wanted, len(self.groups)))
         bundles = [[self.groups[at] for at in run] for run in runs]
-        # A frequent set reaches its share of the count in at least one bundle.
-        shares = [max(1, -(-least * int(self.heights[run].sum()) // self.n)) for run in runs]
-        is_frequent = self.frequencies >= least
+        return _Bundles(self.client, bundles, [int(self.heights[run].sum()) for run in runs], len(self.vocabulary))
+
+
+@dataclass(frozen=True)
+class _Bundles:
+    """Runs of groups, each of which one task takes as a part."""
+
+    client: Any
+    bundles: list[list[Any]]
+    heights: list[int]
+    width: int
+
+    def mine(self, is_frequent: Array, requests: Sequence[Request]) -> Iterator[tuple[Ragged, Array]]:
+        shared = submit(self.client, _same, is_frequent)
         tasks = [
-            submit(self.client, _mine, bundle, is_frequent, replace(request, min_count=share))
-            for bundle, share in zip(bundles, shares, strict=True)
+            submit(self.client, _mine, bundle, shared, request)
+            for bundle, request in zip(self.bundles, requests, strict=True)
         ]
-        index, found = SetIndex(), []
-        for (sets, counts), share in zip(results(self.client, tasks, "mining"), shares, strict=True):
-            found.append((index.add(unpacked(sets)), counts, share))
-            Budget(request).spend(index.size // 2)
-        totals, ceilings = np.zeros(index.size, np.int64), np.full(index.size, sum(shares) - len(shares))
-        for nodes, counts, share in found:
-            totals[nodes] += counts
-            ceilings[nodes] += counts - (share - 1)
-        # Only a bundle that did not report a candidate has to count it.
-        candidates = np.flatnonzero((ceilings >= least) & (totals > 0))
-        unknown = [np.setdiff1d(candidates, nodes, assume_unique=True) for nodes, _, _ in found]
-        recounts = [
-            submit(self.client, _count, bundle, width, packed(index.sets(nodes), width))
-            for bundle, nodes in zip(bundles, unknown, strict=True)
+        return ((unpacked(sets), counts) for sets, counts in results(self.client, tasks, "mining"))
+
+    def count(self, sets: Sequence[Ragged]) -> Iterator[Array]:
+        tasks = [
+            submit(self.client, _count, bundle, self.width, packed(own, self.width))
+            for bundle, own in zip(self.bundles, sets, strict=True)
         ]
-        for nodes, counts in zip(unknown, results(self.client, recounts, "counting"), strict=True):
-            totals[nodes] += counts
-        frequent = candidates[totals[candidates] >= least]
-        return index.sets(frequent), totals[frequent]
-
-
-def _best_superset_counts(sets: Ragged, counts: Array) -> Array:
-    """For each set, the largest count among these sets of one item more; 0 if there is none."""
-    index, sizes = SetIndex(), sets.sizes
-    nodes = index.add(sets)
-    best = np.zeros(index.size, np.int64)
-    for place in range(sizes.max(initial=0)):
-        rows = np.flatnonzero(sizes > place)
-        longer = sets.take(rows)
-        subsets = index.add(Ragged(offsets(longer.sizes - 1), np.delete(longer.indices, longer.indptr[:-1] + place)))
-        np.maximum.at(best, subsets[subsets < len(best)], counts[rows][subsets < len(best)])
-    return best[nodes]
+        return results(self.client, tasks, "counting")
 
 
 def _same(value: Any) -> Any:
@@ -198,6 +171,5 @@ def _count(bundle: list[Packed], width: int, sets: Packed) -> Array:
 
 
 def _mine(bundle: list[Packed], is_frequent: Array, request: Request) -> tuple[Packed, Array]:
-    rows, width = unpacked(*bundle), len(is_frequent)
-    sets, counts = search(rows, rows.value_counts(width) * is_frequent, request)
-    return packed(sets.as_sets(), width), counts
+    sets, counts = mine_part(unpacked(*bundle), is_frequent, request)
+    return packed(sets, len(is_frequent)), counts

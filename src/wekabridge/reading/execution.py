@@ -16,7 +16,7 @@ from wekabridge.errors import AmbiguousError, InputError, as_arguments, excerpt
 from wekabridge.formats.arff.format import DatasetTable
 from wekabridge.formats.tables import Chunk, Column, Documents, Grid
 from wekabridge.model.transactions import Transactions, baskets_from_codes
-from wekabridge.model.vocabulary import Item
+from wekabridge.model.vocabulary import Item, Vocabulary
 from wekabridge.reading.body import Body
 from wekabridge.reading.documents import document_transactions
 from wekabridge.reading.items import rows_of_pairs
@@ -46,7 +46,7 @@ def execute(plan: Plan, chunk: Chunk, seen: Sightings | None = None) -> Part:
         if weights is not None and plan.options.get("weights") != "ignore":
             raise InputError('its order lines have weights, which baskets cannot. Pass `weights="ignore"`.')
         return _orders(body, ids, seen)
-    rows = np.arange(height)
+    rows = np.arange(height, dtype=np.int32)
     labels = _id_values(ids, rows) if ids or isinstance(chunk, Grid) else body.of_rows(chunk.row_labels())
     if labels is None and body.rows is not None:  # a frame's rows keep the numbers that they had
         labels = body.rows
@@ -63,8 +63,16 @@ def execute(plan: Plan, chunk: Chunk, seen: Sightings | None = None) -> Part:
         texts = pick(texts_from([*map(str, columns[0].values), ""]), np.where(codes < 0, len(columns[0].values), codes))
         baskets = document_transactions(texts, plan.options)
     else:
-        baskets = baskets_from_codes(*_listed_items(body), _utilities(body))
+        baskets = _listed_baskets(body)
     return weighted(replace(baskets, ids=labels, groups=groups), weights, plan.options)
+
+
+def _listed_baskets(body: Body) -> Transactions:
+    (rows, names), amounts = _listed_items(body), _utilities(body)
+    if amounts is None and isinstance(body.chunk, Grid) and body.chunk.is_merged:
+        vocabulary, ids = Vocabulary.sorted_from(names)
+        return Transactions(rows.as_sets(ids, in_place=True), vocabulary)
+    return baskets_from_codes(rows, names, amounts)
 
 
 def _utilities(body: Body) -> Array | None:

@@ -130,7 +130,7 @@ def _plain(value: Any) -> Any:
     """NumPy's scalars are slow, and overflow at their own width. A memoryview gives Python's numbers."""
     if isinstance(value, np.ndarray):
         # NumPy gives an unaligned array a format that a memoryview cannot index.
-        return value.data if value.flags.aligned else value.view(np.uint8).data.cast(value.dtype.char)  # type: ignore[call-overload]
+        return value.data if value.flags.aligned else value.view(np.uint8).data.cast(value.dtype.char)
     if isinstance(value, tuple):
         return getattr(value, "_make", tuple)(map(_plain, value))
     return value.item() if isinstance(value, np.generic) else value

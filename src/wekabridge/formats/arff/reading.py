@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from wekabridge.arrays.ragged import Ragged, offsets
+from wekabridge.arrays.ragged import Growing, Ragged, offsets
 from wekabridge.errors import InputError
 from wekabridge.formats.arff.header import Header, read_header
 from wekabridge.formats.arff.problems import RowError
@@ -50,31 +49,18 @@ def arff_parts(blocks: Iterator[Block], header: Header | None = None) -> Iterato
     return map_lazily(parse, chain([rest], blocks))
 
 
-class _Growing:
-    """An array that is appended to in place, so that parts and whole are never held together."""
-
-    def __init__(self, dtype: Any) -> None:
-        self.dtype, self._bytes = dtype, bytearray()
-
-    def add(self, values: Array) -> None:
-        self._bytes += np.ascontiguousarray(values, self.dtype).reshape(-1).data
-
-    def array(self) -> Array:
-        return np.frombuffer(self._bytes, self.dtype)
-
-
 class _Stack:
     def __init__(self, first: StoredTable) -> None:
         self.schema, self.height = first.schema, 0
         self.sparse = first.sparse
-        self.codes, self.numbers = _Growing(self.schema.code_type), _Growing(np.float64)
-        self.sizes, self.columns, self.dense_rows = _Growing(np.int64), _Growing(np.int32), _Growing(np.bool_)
+        self.codes, self.numbers = Growing(self.schema.code_type), Growing(np.float64)
+        self.sizes, self.columns, self.dense_rows = Growing(np.int64), Growing(np.int32), Growing(np.bool_)
 
     def add(self, cells: Cells, shifts: Array) -> None:
         """`shifts` is added to each attribute's cells, where they point to texts or bags."""
         if isinstance(cells, SparseCells) and not self.sparse:
             earlier = self.cells()
-            self.sparse, self.height, self.numbers = True, 0, _Growing(np.float64)
+            self.sparse, self.height, self.numbers = True, 0, Growing(np.float64)
             self.add(earlier, 0 * shifts)
         if isinstance(cells, DenseCells) and self.sparse:
             cells = self._listed_in_full(cells)
