@@ -58,8 +58,12 @@ class SetIndex:
 
 def distinct_rows(sets: Ragged) -> tuple[Array, Array]:
     """The first row of each distinct set, and for each row the place of its set among those."""
-    _, first, place = np.unique(SetIndex().add(sets), return_index=True, return_inverse=True)
-    return first, place
+    index = SetIndex()
+    nodes = index.add(sets)
+    first_of_node = np.full(index.size, len(nodes))
+    np.minimum.at(first_of_node, nodes, np.arange(len(nodes)))
+    is_used = first_of_node < len(nodes)
+    return first_of_node[is_used], (np.cumsum(is_used) - 1)[nodes]
 
 
 def counted_once(sets: Ragged, count: Callable[[Ragged], Array]) -> Array:

@@ -34,6 +34,7 @@ from wekabridge.statistics.significance import are_possible
 from wekabridge.statistics.splits import Strength
 
 _ANNOTATIONS = (REPORTED, LOGARITHM, "original_", VALUE, "p_value", "adjusted_p_value")
+_ONLY_DERIVED = ("antecedent support", "consequent support", "confidence", "conviction")
 _ROUNDED_SUPPORT = 0.00501  # a spreadsheet may have kept only two decimals
 _REMEDY = "Save the result again, or verify it against its data with check."
 
@@ -42,7 +43,7 @@ def read_result(source: Source) -> Itemsets | Rules:
     with open_content(source, {}) as content:
         if not is_binary(content) and spmf_output.recognises(content):
             return spmf_output.read(content)
-        table = saved_table(content)
+        table = saved_table(content, _is_needed)
         found = items_of_table(table)
         n = _one_value(table, "baskets", table.header.baskets)
         numbers = {name: _numbers(table, name) for name in table.frame if name.startswith(_ANNOTATIONS)}
@@ -54,6 +55,10 @@ def read_result(source: Source) -> Itemsets | Rules:
             wrong = np.abs(stated - found.counts / n) > _ROUNDED_SUPPORT
             _refuse(table, wrong, lambda row: f"its support is {stated[row]:g}, but {found.counts[row]} of {n} is not")
         return checked
+
+
+def _is_needed(column: str) -> bool:
+    return column not in _ONLY_DERIVED
 
 
 def items_of_table(table: SavedTable) -> Itemsets | Rules:
@@ -183,10 +188,10 @@ def _sets(table: SavedTable, name: str) -> tuple[Ragged, list[Item | None]]:
         rows, names = encode_arrow_lists(pa.array(column))
         if not column.isna().any() and all(map(is_savable, names)):
             return rows, names
-    cells = column.tolist()
-    codes, lists = np.arange(len(cells)), cells
-    if all(type(cell) is str for cell in cells):
-        codes, distinct = pd.factorize(column.to_numpy(object))
+    is_coded = isinstance(column.dtype, pd.CategoricalDtype) and not column.hasnans
+    codes, lists = np.arange(len(column)), (column.cat.categories if is_coded else column).tolist()
+    if all(type(cell) is str for cell in lists):
+        codes, distinct = (column.cat.codes.to_numpy(), lists) if is_coded else pd.factorize(column.to_numpy(object))
         lists = _parsed(f"[{','.join(distinct)}]")
         lists = lists if isinstance(lists, list) and len(lists) == len(distinct) else list(map(_parsed, distinct))
     if set(map(type, lists)) == {list}:
@@ -196,7 +201,7 @@ def _sets(table: SavedTable, name: str) -> tuple[Ragged, list[Item | None]]:
                 return rows.take(codes), names
     are_sets = np.array([isinstance(each, list) and all(map(is_savable, each)) for each in lists])
     row = int(np.argmin(are_sets[codes]))
-    return table.refuse(row, f'{excerpt(cells[row])} is not a set of items such as ["milk","bread"].')
+    return table.refuse(row, f'{excerpt(column.tolist()[row])} is not a set of items such as ["milk","bread"].')
 
 
 def _parsed(text: str) -> Any:

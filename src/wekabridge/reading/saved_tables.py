@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import chain
@@ -18,6 +18,7 @@ from wekabridge.errors import InputError
 from wekabridge.formats import parquet, workbook
 from wekabridge.formats.content import Cells, Content
 from wekabridge.formats.registry import format_of
+from wekabridge.formats.results import as_written
 from wekabridge.formats.results.header import SETTINGS, ResultHeader, header_of, parse_header
 from wekabridge.formats.results.names import json_of_plain_set
 from wekabridge.formats.results.tables import SET_COLUMNS
@@ -49,7 +50,8 @@ def is_binary(content: Content) -> bool:
     return parquet.recognises(content) or workbook.recognises(content)
 
 
-def saved_table(content: Content) -> SavedTable:
+def saved_table(content: Content, is_needed: Callable[[str], bool] = lambda name: True) -> SavedTable:
+    """Columns that are not needed may be left out."""
     if parquet.recognises(content):
         table = parquet.read_table(content)
         require_distinct(table.column_names, "column")
@@ -58,8 +60,12 @@ def saved_table(content: Content) -> SavedTable:
     if workbook.recognises(content):
         return _of_workbook(workbook.every_sheet(content))
     if content.head.data.lstrip()[:1] in (b"{", b"["):
-        text = b"".join(block.data for block in content.blocks())
-        return _of_own_json(text) or _of_json(text)
+        blocks = [block.data for block in content.blocks()]
+        if own := as_written.json_table(blocks, is_needed):
+            return SavedTable(_frame_with_lists(own[0]), header_of(own[1]), np.arange(len(own[0])) + 2)
+        return _of_json(b"".join(blocks))
+    if (table := as_written.csv_table(content, is_needed)) is not None:
+        return _with_header_column(SavedTable(table.to_pandas(split_blocks=True), lines=np.arange(len(table)) + 2))
     # The settings are full of commas, whatever separates the cells.
     if separator := _OWN_SEPARATOR.search(content.head.data.partition(b"\n")[0]):
         content.options["separator"] = separator[1].decode()
@@ -113,29 +119,8 @@ def _of_workbook(sheets: Sequence[Cells]) -> SavedTable:
 
 def _frame_with_lists(table: Any) -> pd.DataFrame:
     return table.replace_schema_metadata().to_pandas(
-        types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_nested(kind) else None
+        split_blocks=True, types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_nested(kind) else None
     )
-
-
-def _of_own_json(text: bytes) -> SavedTable | None:
-    """Our own files have a record a line, which Arrow parses on all cores. None for any other JSON."""
-    from pyarrow import json as arrow_json
-
-    opening, _, rest = text.partition(b"\n")
-    if not opening.endswith(b"[") or not rest.rstrip(b"}\n").endswith(b"}\n]"):
-        return None
-    try:
-        document = json.loads(opening + (b"]" if opening == b"[" else b"]}"))
-        lines = rest[: rest.rfind(b"]")].replace(b"},\n", b"}\n")
-        # Declared, or Arrow would turn an item such as "2024-03-01" into a date.
-        first = json.loads(lines[: lines.find(b"\n")])
-        sets = {name: cell for name, cell in first.items() if isinstance(cell, list)}
-        types = {name: pa.int64() if cell and type(cell[0]) is int else pa.string() for name, cell in sets.items()}
-        options = arrow_json.ParseOptions(pa.schema({name: pa.list_(kind) for name, kind in types.items()}))
-        frame = _frame_with_lists(arrow_json.read_json(pa.BufferReader(lines), parse_options=options))
-    except (ValueError, AttributeError, RecursionError, pa.ArrowException):  # as with items of mixed types
-        return None
-    return SavedTable(frame, header_of(document or {}), np.arange(len(frame)) + 2)
 
 
 def _of_json(text: bytes) -> SavedTable:
