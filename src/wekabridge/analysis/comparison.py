@@ -14,7 +14,7 @@ from wekabridge.arrays.counting import SetCounter
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.arrays.set_index import counted_once
 from wekabridge.arrays.subsets import without_each_item
-from wekabridge.model.results import frozensets
+from wekabridge.model.python_sets import frozensets
 from wekabridge.model.transactions import Transactions
 from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import map_all, progress

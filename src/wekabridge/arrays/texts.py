@@ -60,8 +60,8 @@ def table_of_arrays(columns: Mapping[str, Any]) -> Any:
 
 def picked_cells(cells: Any, rows: Array, *, shares: bool = False) -> Any:
     """Of any Arrow array. With `shares` the rows point to the cells, and none is copied."""
-    positions = arrow_numbers(rows.astype(np.int32))
-    return pa.DictionaryArray.from_arrays(positions, cells) if shares else cells.take(positions)
+    positions = arrow_numbers(rows.astype(np.int32, copy=False))
+    return pa.DictionaryArray.from_arrays(positions, cells, safe=False) if shares else cells.take(positions)
 
 
 def number_texts(values: Array) -> Texts:

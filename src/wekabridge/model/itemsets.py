@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Any, NamedTuple, Unpack
@@ -19,12 +19,12 @@ from wekabridge.errors import require_choice
 from wekabridge.model.categories import Categories
 from wekabridge.model.findings import RULE, finding_columns
 from wekabridge.model.measure_names import ColumnBounds
-from wekabridge.model.results import Result, counted_on, frozensets, require_baskets_known, supports
+from wekabridge.model.python_sets import each_frozenset
+from wekabridge.model.results import Result, counted_on, require_baskets_known, supports
 from wekabridge.model.settings import given
 from wekabridge.model.thresholds import least_count
 from wekabridge.model.transactions import Transactions, count_in
 from wekabridge.model.vocabulary import Item, Items, Vocabulary, as_items, set_texts
-from wekabridge.runtime.garbage import collection_paused
 from wekabridge.runtime.kernels import Array
 
 ITEMSET_KINDS = ("frequent", "closed", "maximal", "resilient", "discovered", "given")
@@ -174,8 +174,7 @@ class Itemsets(Result[Itemset]):
     def _whole_sets(self) -> Ragged:
         return self.sets
 
-    @collection_paused()
-    def _records(self) -> list[Itemset]:
-        sets = frozensets(self.sets, self.vocabulary)
-        fields = zip(sets.tolist(), self.counts.tolist(), self.measure("support").tolist(), strict=True)
-        return list(map(tuple.__new__, repeat(Itemset), fields))  # Itemset() itself runs Python code for each
+    def _records(self) -> Iterator[Itemset]:
+        sets = each_frozenset(self.sets, self.vocabulary)
+        fields = zip(sets, self.counts.tolist(), self.measure("support").tolist(), strict=True)
+        return map(tuple.__new__, repeat(Itemset), fields)  # Itemset() itself runs Python code for each

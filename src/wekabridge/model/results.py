@@ -25,11 +25,12 @@ from wekabridge.model.inputs import Data
 from wekabridge.model.matching import matched, united
 from wekabridge.model.measure_names import MeasureName, MeasureNames
 from wekabridge.model.previewed import Picked, Previewed, row_numbers
+from wekabridge.model.python_sets import frozensets
 from wekabridge.model.settings import Provenance, Settings
 from wekabridge.model.thresholds import require_number
 from wekabridge.model.transactions import Transactions, ids_or_positions, in_terms_of, remapped, rolled_like, rolled_up
 from wekabridge.model.vocabulary import Items, Vocabulary, as_items, same_sets, set_lists, set_texts
-from wekabridge.runtime.garbage import collection_paused
+from wekabridge.runtime.garbage import made_as_used
 from wekabridge.runtime.kernels import Array
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ Record = TypeVar("Record")
 
 
 MOST_ROWS_SHOWN = 1000
+BATCH = 10_000  # rows prepared at once while iterating
 KNOWN_FROM_COUNTS = ("count", "size", "confidence")
 REPORTED = "reported_"  # starts the annotations that keep another tool's own values
 VALUE = "value"
@@ -77,8 +79,8 @@ class Result(Previewed, Generic[Record]):
         return len(self.counts)
 
     def __iter__(self) -> Iterator[Record]:
-        batches = (np.arange(start, min(start + 10_000, len(self))) for start in range(0, len(self), 10_000))
-        return chain.from_iterable(self._take(rows)._records() for rows in batches)
+        batches = (np.arange(start, min(start + BATCH, len(self))) for start in range(0, len(self), BATCH))
+        return chain.from_iterable(made_as_used(self._take(rows)._records() for rows in batches))
 
     @overload
     def __getitem__(self, key: int) -> Record: ...
@@ -90,7 +92,7 @@ class Result(Previewed, Generic[Record]):
     def __getitem__(self, key: int | str | Picked) -> Record | pd.Series | Self:
         """One record; a column by its name; or the same type for a slice, positions or a mask."""
         if isinstance(key, int | np.integer):
-            return self._take(np.array([range(len(self))[key]]))._records()[0]
+            return next(self._take(np.array([range(len(self))[key]]))._records())
         if isinstance(key, str):
             import pandas as pd
 
@@ -314,7 +316,8 @@ class Result(Previewed, Generic[Record]):
         return pd.DataFrame(columns, copy=False)
 
     def to_arrow(self, measures: MeasureNames = ()) -> pa.Table:
-        """The columns of `to_pandas`, with each set as a list. Items of mixed types become texts.
+        """The columns of `to_pandas`, with each set as a list. Texts are dictionary-encoded, and items of mixed
+        types become texts.
 
         Parameters
         ----------
@@ -330,10 +333,10 @@ class Result(Previewed, Generic[Record]):
         >>> itemsets.to_arrow()["itemsets"].to_pylist()
         [['a'], ['b'], ['a', 'b']]
         """
-        return table_of_arrays(self._frame_columns(set_lists, picked_cells, measures))
+        return table_of_arrays(self._frame_columns(partial(set_lists, shares=True), picked_cells, measures))
 
     def to_polars(self, measures: MeasureNames = ()) -> pl.DataFrame:
-        """The columns of `to_arrow`. It needs the `polars` extra.
+        """The columns of `to_arrow`, with plain strings. It needs the `polars` extra.
 
         Parameters
         ----------
@@ -349,7 +352,8 @@ class Result(Previewed, Generic[Record]):
         >>> itemsets.to_polars().row(2)
         (0.5, ['a', 'b'], 1)
         """
-        return cast("pl.DataFrame", import_extra("polars", "polars").from_arrow(self.to_arrow(measures)))
+        table = table_of_arrays(self._frame_columns(set_lists, picked_cells, measures))
+        return cast("pl.DataFrame", import_extra("polars", "polars").from_arrow(table))
 
     def to_markdown(self, measures: MeasureNames = ()) -> str:
         """A Markdown table, in which the names of items stay text.
@@ -515,7 +519,7 @@ class Result(Previewed, Generic[Record]):
     def _counts_in(self, baskets: Transactions) -> dict[str, Any]:
         raise NotImplementedError
 
-    def _records(self) -> list[Record]:
+    def _records(self) -> Iterator[Record]:
         raise NotImplementedError
 
 
@@ -561,14 +565,3 @@ def require_baskets_known(result: Result[Any], measures: Iterable[object]) -> No
             raise InputError(
                 f"{name} depends on the number of baskets, which the file did not give. Call .recount(data) first."
             )
-
-
-@collection_paused()
-def frozensets(sets: Ragged, vocabulary: Vocabulary) -> Array:
-    out, sizes = np.empty(len(sets), object), sets.sizes
-    for size in np.flatnonzero(np.bincount(sizes)).tolist():
-        rows = np.flatnonzero(sizes == size)
-        names = iter(vocabulary.array[sets.take(rows).indices].tolist())
-        groups = zip(*[names] * size, strict=True) if size else [()] * len(rows)
-        out[rows] = np.fromiter(map(frozenset, groups), object, len(rows))
-    return out

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -18,7 +18,8 @@ from wekabridge.arrays.texts import Pieces, Texts
 from wekabridge.display.tables import Columns, number_text
 from wekabridge.display.words import plural, printable
 from wekabridge.errors import require_choice
-from wekabridge.model.results import KNOWN_FROM_COUNTS, REPORTED, Result, frozensets, supports
+from wekabridge.model.python_sets import frozensets
+from wekabridge.model.results import KNOWN_FROM_COUNTS, REPORTED, Result, supports
 from wekabridge.model.transactions import Transactions, count_in
 from wekabridge.model.vocabulary import Item, Vocabulary, as_items, set_texts
 from wekabridge.runtime.kernels import Array
@@ -123,10 +124,12 @@ class RuleArrays(Result[Rule]):
     def _counts_in(self, baskets: Transactions) -> dict[str, Any]:
         return counts_by(self, partial(count_in, baskets))
 
-    def _records(self) -> list[Rule]:
-        sides = [frozensets(self.sides.take(rows), self.vocabulary) for rows in (self.antecedents, self.consequents)]
+    def _records(self) -> Iterator[Rule]:
+        rules = compacted(self)
+        sets = frozensets(rules.sides, self.vocabulary)
+        sides = sets[rules.antecedents].tolist(), sets[rules.consequents].tolist()
         *counts, n = count_table(self)
-        return list(map(Rule, *sides, *(column.tolist() for column in counts), [n] * len(self)))
+        return map(Rule, *sides, *(column.tolist() for column in counts), [n] * len(self))
 
 
 AnyRules = TypeVar("AnyRules", bound=RuleArrays)

@@ -16,8 +16,9 @@ from wekabridge.model.categories import Categories
 from wekabridge.model.inputs import Data
 from wekabridge.model.matching import matched
 from wekabridge.model.measure_names import MeasureBounds, MeasureName
+from wekabridge.model.python_sets import frozensets
 from wekabridge.model.recommending import suggestions
-from wekabridge.model.results import counted_on, frozensets, require_baskets_known
+from wekabridge.model.results import counted_on, require_baskets_known
 from wekabridge.model.rule_arrays import RuleArrays, compacted, count_table, first_of_each, unions
 from wekabridge.model.settings import given
 from wekabridge.model.significant import Significance

@@ -206,12 +206,16 @@ def is_int64(name: Item) -> bool:
     return type(name) is int and abs(name) < 2**63
 
 
-def set_lists(sets: Ragged, vocabulary: Vocabulary) -> pa.LargeListArray:
-    """An Arrow list has one type, so items are texts unless all are integers or all are floats."""
+def set_lists(sets: Ragged, vocabulary: Vocabulary, *, shares: bool = False) -> pa.LargeListArray:
+    """An Arrow list has one type, so items are texts unless all are integers or all are floats.
+
+    With `shares` the texts are a dictionary, and none is copied.
+    """
     rows, names = used_names(sets, vocabulary)
     are_numbers = names and (all(map(is_int64, names)) or all(type(name) is float for name in names))
     values = arrow_numbers(np.array(names)) if are_numbers else texts_from(map(str, names))
-    return pa.LargeListArray.from_arrays(arrow_numbers(rows.indptr), picked_cells(values, rows.indices))
+    items = picked_cells(values, rows.indices, shares=shares and not are_numbers)
+    return pa.LargeListArray.from_arrays(arrow_numbers(rows.indptr), items)
 
 
 def same_sets(sets: Ragged, vocabulary: Vocabulary, others: Ragged, other_vocabulary: Vocabulary) -> bool:
