@@ -17,6 +17,7 @@ from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.results import Result
 from wekabridge.model.transactions import Transactions, count_in
 from wekabridge.model.vocabulary import Item
+from wekabridge.runtime.garbage import collection_paused
 
 Method = Literal["join", "extend"]
 METHODS = get_args(Method)
@@ -159,6 +160,7 @@ class AprioriSteps:
         return self.to_text(SHOWN_CANDIDATES)
 
 
+@collection_paused()
 def run_apriori(baskets: Transactions, min_count: int, method: Method, max_size: int | None) -> AprioriSteps:
     require_choice("method", method, METHODS)
     find, levels = baskets.vocabulary.find, list[Level]()

@@ -54,10 +54,10 @@ def best_itemsets(source: InMemory, question: Question) -> tuple[Ragged, Array]:
     )
     search, trials = _Search(source, question), Trials(question.limit, len(source.baskets.rows.indices), refusal)
     bar, stride, cost = search.highest_strength(), FIRST_STRIDE, 0
+    lowest = search.lowest_useful_bar()
     with progress(question.k, "discovering") as advance:
         while len(search.counts) < question.k and bar > 0:
-            # Strengths under 1/n are all but nothing, so the last trial has no bar.
-            lower, known = bar / stride if bar / stride * source.n > 1 else 0, len(search.counts)
+            lower, known = bar / stride if bar / stride > lowest else 0, len(search.counts)
             if trials.finishes(partial(search.settle_down_to, lower)):
                 is_stagnant = trials.first_allowance // 8 < trials.last_cost < 1.5 * cost
                 is_steep = trials.last_cost > max(trials.first_allowance // 4, 4 * cost)
@@ -65,6 +65,7 @@ def best_itemsets(source: InMemory, question: Question) -> tuple[Ragged, Array]:
                 bar, cost = lower, trials.last_cost
             else:
                 stride = math.sqrt(stride if lower else max(bar * source.n, 1))
+                lowest = lowest if lower else 1 / source.n  # with no bar there was too much to rank
             advance(len(search.counts) - known)
     return search.sets, search.counts
 
@@ -85,6 +86,15 @@ class _Search:
         if self.question.direction == "negative":
             return 0.25 if by == "leverage" else 1.0
         return float(bounds.ceilings(by, counts, None, n).max()) - neutral(by)
+
+    def lowest_useful_bar(self) -> float:
+        """Under it the last trial has no bar. Strengths under 1/n are all but nothing, and a bar on the information
+        ends no more branches than significance does once it asks for less."""
+        n = self.source.n
+        if self.question.by != "mutual_information":
+            return 1 / n
+        least_surprise = -float(self.levels[2:].max()) * math.log(10)
+        return max(1, (least_surprise + math.log(2 * n) / 2) / math.log(2)) / n
 
     def settle_down_to(self, bar: float, effort: Effort) -> None:
         """Take every finding whose strength reaches the bar, until there are k."""
