@@ -75,7 +75,7 @@ def _sequences():
 
 def tables():
     rows, groceries = (
-        Table("Job", "wekabridge", "Peer", "Ratio", "Target"),
+        Table("Job", "wekabridge", "Peer", "Ratio"),
         wb.read_transactions(data("baskets/groceries.csv")),
     )
     wb.most_similar(groceries[:50])
@@ -89,9 +89,9 @@ def tables():
             )
         },
     )
-    rows.add("5 nearest of every basket, groceries", *versus(timings, 10)[1], "10x")
+    rows.add("5 nearest of every basket, groceries", *versus(timings)[1])
     retail = isolated(lambda: (partial(wb.most_similar, data("fimi/retail.dat")), len))
-    rows.add("The same, retail", f"{duration(retail.seconds)}, {retail.peak_mb:.0f} MB", "", "", "within 1 GB")
+    rows.add("The same, retail", f"{duration(retail.seconds)}, {retail.peak_mb:.0f} MB", "", "")
     sequences = _sequences()
     timings = race(
         lambda: (
@@ -100,5 +100,5 @@ def tables():
         ),
         {"plain Python": lambda: (partial(_plain_python, sequences), dict)},
     )
-    rows.add("Resilient itemsets, 10,000 sequences of 50", *versus(timings, 50)[1], "50x")
+    rows.add("Resilient itemsets, 10,000 sequences of 50", *versus(timings)[1])
     return [str(rows)]

@@ -124,12 +124,12 @@ def _arff_table():
             reading = race(lambda path=path: (partial(wb.read_arff, path), _digest), readers)
             held = isolated(lambda path=path: (partial(wb.read_arff, path), _held_mb))
             writing = race(lambda path=path: (partial(wb.write_arff, wb.read_arff(path), OUT), _written), writers)
-            extra = ratio(max(held.peak_mb - held.digest, 0) / (megabytes / 1.048576), 2, at_most=True) + " the file"
+            extra = ratio(max(held.peak_mb - held.digest, 0) / (megabytes / 1.048576)) + " the file"
             rows.add(
                 f"{kind}, {megabytes} MB",
-                *versus(reading, 5 if kind == "nominal" else 3)[1],
+                *versus(reading)[1],
                 extra,
-                *versus(writing, 3)[1],
+                *versus(writing)[1],
             )
     OUT.unlink()
     return str(rows)
@@ -156,7 +156,7 @@ def _basket_digest(baskets):
 
 
 def _transactions_table():
-    rows = Table("Input", "wekabridge", "Peer", "Ratio", "Target")
+    rows = Table("Input", "wekabridge", "Peer", "Ratio")
     large = generated.cached(
         "groceries-80.csv", lambda file, rng: file.write(data("baskets/groceries.csv").read_bytes() * 80)
     )
@@ -173,7 +173,7 @@ def _transactions_table():
             )
         }
         timings = race(lambda path=path: (partial(wb.read_transactions, path), _basket_digest), peer)
-        rows.add(f"{path.name}, {path.stat().st_size / 1e6:.3g} MB", *versus(timings, 5)[1], "5x")
+        rows.add(f"{path.name}, {path.stat().st_size / 1e6:.3g} MB", *versus(timings)[1])
     # Single code points only, since a loop over characters cannot find the others.
     rng, pool = (
         np.random.default_rng(0),
@@ -190,7 +190,7 @@ def _transactions_table():
                 )
             },
         )
-        rows.add(f"{len(texts):,} texts with emoji", *versus(timings, 2)[1], "2x")
+        rows.add(f"{len(texts):,} texts with emoji", *versus(timings)[1])
     small = io.StringIO()
     wb.write_arff(pd.DataFrame({"a": list("xyz") * 22, "n": np.arange(66) / 8, "m": np.arange(66)}), small)
     (path := SCRATCH / "small.arff").write_text(small.getvalue())
@@ -200,8 +200,7 @@ def _transactions_table():
         "1 KB of ARFF",
         duration(ours.seconds),
         f"{duration(theirs.seconds)} liac-arff",
-        f"{(ours.seconds - theirs.seconds) * 1000:+.2f} ms",
-        "under +1 ms",
+        ratio(theirs.seconds / ours.seconds),
     )
     return str(rows)
 

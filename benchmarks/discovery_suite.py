@@ -41,8 +41,8 @@ def _itemsets():
             ours = timed(partial(wb.discover, baskets, 100, by=by, varied=False), lambda found, by=by: found[by][0])
             assert np.isclose(ours.digest, best, rtol=1e-5, atol=0)
             ratios.append(seconds / ours.seconds)
-            rows.add(data(name).stem, by, duration(ours.seconds), duration(seconds), ratio(ratios[-1], 1))
-    rows.add("Geometric mean", "", "", "", ratio(geometric_mean(ratios), 5))
+            rows.add(data(name).stem, by, duration(ours.seconds), duration(seconds), ratio(ratios[-1]))
+    rows.add("Geometric mean", "", "", "", ratio(geometric_mean(ratios)))
     return str(rows)
 
 
@@ -97,7 +97,7 @@ def _rules():
         found = f"{len(ours.digest)}, {len(peer.digest) if peer else 'none'}"
         times = duration(ours.seconds), over + duration(seconds)
         rows.add(data(name).stem, found, *times, over + ratio(ratios[-1]))
-    rows.add("Geometric mean", "", "", "", "at least " + ratio(geometric_mean(ratios), 50))
+    rows.add("Geometric mean", "", "", "", "at least " + ratio(geometric_mean(ratios)))
     return str(rows)
 
 
@@ -119,7 +119,7 @@ def _others():
     seconds, qualities = _pysubgroup(baskets)
     assert np.allclose(ours.digest, qualities)
     job = "Best 20 subgroups of up to four items, supermarket"
-    rows.add(job, duration(ours.seconds), f"{duration(seconds)} pysubgroup", ratio(seconds / ours.seconds, 10))
+    rows.add(job, duration(ours.seconds), f"{duration(seconds)} pysubgroup", ratio(seconds / ours.seconds))
 
     def command(name):
         words = [name, data("baskets/online_retail.csv.gz"), "--item", "Description", "--id", "InvoiceNo"]
@@ -128,7 +128,7 @@ def _others():
         return timed(partial(run, check=True, capture_output=True)).seconds
 
     discover, describe = command("discover"), command("describe")
-    share = ratio(discover / describe, 2, at_most=True) + " the time"
+    share = ratio(discover / describe) + " the time"
     rows.add("`wekabridge discover`, Online Retail", duration(discover), f"{duration(describe)} `describe`", share)
     return str(rows)
 

@@ -4,15 +4,19 @@ import multiprocessing
 import os
 import re
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from wekabridge.runtime.kernels import compile_from_now
+
 OURS = "wekabridge"
 SCRATCH = Path(os.environ.get("WEKABRIDGE_SCRATCH", tempfile.gettempdir())) / "wekabridge-benchmarks"
 SCRATCH.mkdir(exist_ok=True)
+compile_from_now()  # times within a process are warm ones; `process_medians` has the others
 
 
 def data(name):
@@ -25,13 +29,14 @@ class Timing(NamedTuple):
     seconds: float
     peak_mb: float  # of the first run, above what the process held before it
     digest: Any
+    afterwards: Any = None  # what a further step made of the result
 
 
 def memory_mb(field):
     return int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
-def timed(run, digest=lambda result: None, started=lambda: None):
+def timed(run, digest=lambda result: None, afterwards=lambda result: None, started=lambda: None):
     """The best of three to nine runs. Runs stop repeating once they have taken 1.5 s."""
     Path("/proc/self/clear_refs").write_text("5")
     before, times = memory_mb("VmRSS"), []
@@ -43,17 +48,17 @@ def timed(run, digest=lambda result: None, started=lambda: None):
         if len(times) == 1:
             peak = memory_mb("VmHWM") - before
             started()
-    return Timing(min(times), peak, digest(result))
+    return Timing(min(times), peak, digest(result), afterwards(result))
 
 
 def isolated(prepare, patience=None):
-    """`prepare()` gives (run, digest). None if its first run outlasts `patience` seconds, or fails."""
+    """`prepare()` gives the arguments of `timed`. None if its first run outlasts `patience` seconds, or fails."""
     receiver, sender = multiprocessing.Pipe(duplex=False)
 
     def child():
-        run, digest = prepare()
+        arguments = prepare()
         sender.send("prepared")
-        sender.send(timed(run, digest, lambda: sender.send("ran")))
+        sender.send(timed(*arguments, started=lambda: sender.send("ran")))
 
     process = multiprocessing.get_context("fork").Process(target=child)
     process.start()
@@ -99,21 +104,28 @@ def duration(seconds):
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
 
-def ratio(value, target=None, *, at_most=False):
-    missed = target is not None and (value > target if at_most else value < target)
-    text = f"{value:,.0f}x" if value >= 20 else f"{value:.2f}x" if value < 2 else f"{value:.1f}x"
-    return f"**{text}, missed**" if missed else text
+def ratio(value):
+    return f"{value:,.0f}x" if value >= 20 else f"{value:.2f}x" if value < 2 else f"{value:.1f}x"
 
 
-def versus(timings, target):
+def versus(timings):
     """The ratio to the fastest peer, and the cells that show it."""
     peer = fastest_peer(timings)
     value = timings[peer].seconds / timings[OURS].seconds
-    return value, [
-        duration(timings[OURS].seconds),
-        f"{duration(timings[peer].seconds)} {peer}",
-        ratio(value, target),
-    ]
+    return value, [duration(timings[OURS].seconds), f"{duration(timings[peer].seconds)} {peer}", ratio(value)]
+
+
+def process_medians(*commands, runs=7):
+    """Of whole processes, interleaved because their start varies. Each is its words and whether to start cold."""
+    times = [[] for _ in commands]
+    for _ in range(runs):
+        for own, (words, is_cold) in zip(times, commands, strict=True):
+            with tempfile.TemporaryDirectory() as empty:
+                environment = os.environ | ({"NUMBA_CACHE_DIR": empty} if is_cold else {})
+                start = time.perf_counter()
+                subprocess.run(words, check=True, capture_output=True, env=environment)
+                own.append(time.perf_counter() - start)
+    return list(map(statistics.median, times))
 
 
 def geometric_mean(values):

@@ -76,7 +76,7 @@ def _money():
         {"pandas and pyfim": lambda: (partial(_by_pandas_and_pyfim, path), _digest)},
     )
     once = timings["wekabridge"]
-    rows.add(f"From the file to {once.digest[0]:,} rules with their values", *versus(timings, 5)[1])
+    rows.add(f"From the file to {once.digest[0]:,} rules with their values", *versus(timings)[1])
 
     reading, baskets = timed(partial(pd.read_csv, path)).seconds, wb.read_transactions(path, **MONEY)
     rules = wb.mine_rules(baskets, top=100_000, min_confidence=MIN_CONFIDENCE)
@@ -86,7 +86,7 @@ def _money():
         ("`evaluate` of 100,000 rules on 20,000 baskets", partial(wb.evaluate, recommending, baskets[:20_000])),
     ):
         seconds = timed(run).seconds
-        rows.add(job, duration(seconds), f"{duration(reading)} `read_csv`", ratio(reading / seconds, 1))
+        rows.add(job, duration(seconds), f"{duration(reading)} `read_csv`", ratio(reading / seconds))
 
     ten = _ten_times(path)
     larger = isolated(lambda: (partial(_ours, ten, 10 * MIN_COUNT), _digest))

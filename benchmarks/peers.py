@@ -76,6 +76,17 @@ def digest_itemsets(found):
     return _digest(found.sets.sizes, _weights(found.vocabulary.names)[found.sets.indices], found.counts)
 
 
+def _digest_lists(sets, counts):
+    sets = pa.chunked_array(sets).combine_chunks()
+    coded = sets.flatten().dictionary_encode()
+    weights = _weights(coded.dictionary.to_pylist())[coded.indices.to_numpy()]
+    return _digest(pc.list_value_length(sets).to_numpy(), weights, counts)
+
+
+def digest_arrow(table):
+    return _digest_lists(table["itemsets"], table["count"].to_numpy())
+
+
 def digest_sets(sets, counts):
     codes, names = pd.factorize(np.fromiter(chain.from_iterable(sets), object))
     return _digest(list(map(len, sets)), _weights(names)[codes], counts)
@@ -107,10 +118,7 @@ def by_support(algorithm, count, height):
         counts = np.rint(frame["support"].to_numpy(float) * height)
         if not isinstance(frame["itemsets"].dtype, pd.ArrowDtype):
             return digest_sets(frame["itemsets"].tolist(), counts)
-        sets = pa.chunked_array(frame["itemsets"].array.__arrow_array__()).combine_chunks()
-        coded = sets.flatten().dictionary_encode()
-        weights = _weights(coded.dictionary.to_pylist())[coded.indices.to_numpy()]
-        return _digest(pc.list_value_length(sets).to_numpy(), weights, counts)
+        return _digest_lists(frame["itemsets"].array.__arrow_array__(), counts)
 
     return mine, digest
 

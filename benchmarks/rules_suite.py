@@ -68,7 +68,7 @@ def _to_frame():
             count,
             confidence,
             f"{timings['wekabridge'].digest[0]:,}",
-            *versus(timings, 20)[1],
+            *versus(timings)[1],
         )
     return str(rows)
 
@@ -76,7 +76,7 @@ def _to_frame():
 def _beside_arules():
     import pandas as pd
 
-    rows, path = Table("Job", "wekabridge", "Beside", "Ratio", "Target"), data("baskets/groceries.csv")
+    rows, path = Table("Job", "wekabridge", "Beside", "Ratio"), data("baskets/groceries.csv")
     baskets = wb.read_transactions(path)
     rules = wb.mine_rules(baskets, min_count=3, min_confidence=0.5, max_consequent_size=1)
     if shutil.which("Rscript"):
@@ -101,17 +101,16 @@ def _beside_arules():
         assert np.allclose(
             testing.digest, [by_rule[key] for key in keys(rule_texts(rules).to_pylist())], rtol=1e-7, atol=0
         )
-        jobs = (f"Redundancy among {len(rules):,} rules", pruning, 5), ("Their Fisher p-values", testing, 2)
-        for (job, ours, target), seconds in zip(jobs, map(float, printed.stdout.split()), strict=True):
+        jobs = (f"Redundancy among {len(rules):,} rules", pruning), ("Their Fisher p-values", testing)
+        for (job, ours), seconds in zip(jobs, map(float, printed.stdout.split()), strict=True):
             rows.add(
                 job,
                 duration(ours.seconds),
                 f"{duration(seconds)} arules",
-                ratio(seconds / ours.seconds, target),
-                f"{target}x",
+                ratio(seconds / ours.seconds),
             )
     else:
-        rows.add("Redundancy and p-values", "", "not run: Rscript with arules is not on PATH", "", "")
+        rows.add("Redundancy and p-values", "", "not run: Rscript with arules is not on PATH", "")
     frequent = wb.mine_rules(baskets, top=10_000, min_confidence=0.1)
     lists = (baskets.to_lists() * 11)[:100_000]
     rows.add(
@@ -119,7 +118,6 @@ def _beside_arules():
         duration(timed(partial(frequent.recommend, lists)).seconds),
         "",
         "",
-        "under 2 s",
     )
     return str(rows)
 

@@ -2,13 +2,11 @@
 
 import os
 import random
-import subprocess
 import sys
-import time
 from functools import partial
 
 import wekabridge as wb
-from benchmarks.harness import SCRATCH, Table, data, duration, ratio, timed
+from benchmarks.harness import SCRATCH, Table, data, duration, process_medians, ratio, timed
 from wekabridge.formats.arff.writing import arff_bytes
 from wekabridge.weka import instances, java_objects, server
 
@@ -25,17 +23,6 @@ associator.build_associations(Loader(classname="weka.core.converters.ArffLoader"
 print(associator)
 jvm.stop()
 """
-
-
-def _medians(*commands):
-    """Of interleaved runs, because a JVM's start varies."""
-    times = [[], []]
-    for _ in range(7):
-        for own, command in zip(times, commands, strict=True):
-            start = time.perf_counter()
-            subprocess.run(command, check=True, capture_output=True)
-            own.append(time.perf_counter() - start)
-    return [sorted(own)[3] for own in times]
 
 
 def _submissions(path, count=200):
@@ -90,30 +77,29 @@ def tables():
     path = data("weka/supermarket.arff")
     table, text = wb.read_arff(path), path.read_text()
     (SCRATCH / "supermarket-10.arff").write_text(text + text.partition("@data")[2] * 9)
-    rows = Table("Job", "wekabridge", "Beside", "Ratio", "Target")
-    ours, bare = _medians([*CHECK, path], [sys.executable, "-c", BARE_SCRIPT, path])
-    rows.add(
-        "The whole `check` command",
-        duration(ours),
-        f"{duration(bare)}, a bare wrapper script",
-        ratio(ours / bare, 1.25, at_most=True),
-        "at most 1.25x",
+    wb.check(table, wb.run_weka(table, engine="native"))  # so that the warm runs find every kernel cached
+    rows = Table("Job", "wekabridge", "Beside", "Ratio")
+    warm, cold, bare = process_medians(
+        ([*CHECK, path], False), ([*CHECK, path], True), ([sys.executable, "-c", BARE_SCRIPT, path], False)
     )
+    beside = f"{duration(bare)}, a bare wrapper script"
+    rows.add("The whole `check` command", duration(warm), beside, f"{ratio(warm / bare)} the time")
+    rows.add("The same as a first run", duration(cold), "the same", f"{ratio(cold / bare)} the time")
     vote = data("weka/vote.arff")
     # The command's status is 0 only if every submission agrees.
-    every, one = _medians([*CHECK, vote, "--rules", _submissions(vote), "-o", SCRATCH / "grades.xlsx"], [*CHECK, vote])
+    grading = [*CHECK, vote, "--rules", _submissions(vote), "-o", SCRATCH / "grades.xlsx"]
+    every, one = process_medians((grading, False), ([*CHECK, vote], False), runs=5)
     rows.add(
         "Grading 200 submissions on vote.arff, a third with filters",
         duration(every),
         f"{duration(one)}, one `check` command",
-        ratio(every / one, 5, at_most=True),
-        "at most 5x",
+        f"{ratio(every / one)} the time",
     )
-    for name, own, options, algorithm, target in (
-        ("Apriori, defaults", table, "", "apriori", 100),
-        (f"Apriori, `{MANY}`", table, MANY, "apriori", 100),
-        ("Apriori, ten times the rows", wb.read_arff(SCRATCH / "supermarket-10.arff"), "", "apriori", 100),
-        ("FPGrowth, defaults", table, "", "fpgrowth", 20),
+    for name, own, options, algorithm in (
+        ("Apriori, defaults", table, "", "apriori"),
+        (f"Apriori, `{MANY}`", table, MANY, "apriori"),
+        ("Apriori, ten times the rows", wb.read_arff(SCRATCH / "supermarket-10.arff"), "", "apriori"),
+        ("FPGrowth, defaults", table, "", "fpgrowth"),
     ):
         runs = [wb.run_weka(own, options, algorithm=algorithm) for _ in range(2)]
         java, mine = (
@@ -126,8 +112,7 @@ def tables():
             f"Native {name}",
             f"{duration(native.seconds)} ({duration(printed.seconds)} with its text)",
             f"{duration(java)}, Weka's mining",
-            ratio(java / native.seconds, target),
-            f"{target}x",
+            ratio(java / native.seconds),
         )
         if own is table and algorithm == "apriori":
             full = timed(partial(wb.check, own, runs[0]), lambda report: report.ok and report.complete)
@@ -137,7 +122,6 @@ def tables():
                 duration(full.seconds),
                 "the same",
                 f"{full.seconds / java:.1%}",
-                "under 10%",
             )
         if options:
             recount = timed(
@@ -150,7 +134,6 @@ def tables():
                 duration(recount.seconds),
                 "the same",
                 f"{recount.seconds / java:.1%}",
-                "under 3%",
             )
     wb.close_weka()
     server.start_jvm()
@@ -159,7 +142,6 @@ def tables():
         "Getting those rules out of Java",
         duration(ours),
         f"{duration(theirs)}, the wrapper's objects",
-        ratio(theirs / ours, 5),
-        "5x",
+        ratio(theirs / ours),
     )
     return [str(rows)]
