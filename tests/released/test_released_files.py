@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import wekabridge as wb
@@ -62,8 +63,18 @@ def test_no_sample_is_left_untested():
 
 @files("itemsets.*")
 def test_itemsets_that_did_not_save_the_catalogue_say_so(path):
-    with pytest.warns(UserWarning, match="how many items the data had"):
-        wb.mine_rules(wb.read_results(path), min_count=99).significant()
+    rules = wb.mine_rules(wb.read_results(path), min_count=99)
+    with pytest.raises(wb.InputError, match="how many items the data had"):
+        rules.significant()
+
+
+@pytest.mark.filterwarnings("ignore:these results were saved without")
+def test_a_recount_gives_such_rules_their_catalogue(tmp_path):
+    wb.write_results(wb.mine_itemsets("arff/shop.csv", min_count=150), tmp_path / "new.csv")
+    pd.read_csv(tmp_path / "new.csv").drop(columns="settings").to_csv(tmp_path / "old.csv", index=False)
+    found = wb.mine_rules(wb.read_results(tmp_path / "old.csv")).recount("arff/shop.csv").significant()
+    expected = wb.mine_rules("arff/shop.csv", min_count=150).significant()
+    assert sorted(found["adjusted_p_value"]) == sorted(expected["adjusted_p_value"]) != []
 
 
 @files("rules.*")

@@ -277,7 +277,7 @@ class Result(Previewed, Generic[Record]):
             counted,
             annotations={**counted.annotations, **{f"original_{name}": self.measure(name) for name in former}},
             notes=(lacking,) * bool(lacking),
-            searched_items=len(self.vocabulary) if self.searched_items is None else self.searched_items,
+            searched_items=known_catalog_size(self) or len(vocabulary),
             provenance=self.provenance.then("recount", data=read.data, read_as=read.read_as, baskets=len(baskets)),
         )
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.arrays.set_index import SetIndex
-from wekabridge.errors import InputError, require_choice, warn
+from wekabridge.errors import InputError, require_choice
 from wekabridge.model.results import LOGARITHM, catalog_size, require_baskets_known
 from wekabridge.model.rule_arrays import AnyRules, RuleArrays, count_table, unions
 from wekabridge.model.thresholds import require_number
@@ -50,9 +50,9 @@ class Significance:
         """Raw and corrected."""
         require_baskets_known(rules, ["a p-value"])
         if self.correction == "search" and rules.searched_items == 0:
-            warn(
-                "the file does not say how many items the data had, so the correction covers only those that it names "
-                "and is too lenient. Split the itemsets with their data: mine_rules(data, itemsets=itemsets)."
+            raise InputError(
+                "the file does not say how many items the data had, and a correction for only those that it names "
+                "would be too lenient. Call .recount(data) first, or mine_rules(data, itemsets=itemsets)."
             )
         raw = log_p_values(self.test, self.direction, *count_table(rules))
         return raw, self._corrected(raw, rules)
