@@ -94,16 +94,17 @@ def test_no_writable_cache_only_costs_time(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("module", "call"),
+    ("module", "call", "package"),
     [
-        ("sklearn", "fit_mixture([[0.0], [1.0]], 1)"),
-        ("plotly", "plots.basket_sizes([[1]])"),
-        ("distributed", "mine_itemsets('arff/shop.csv', top=1, client=1)"),
+        ("sklearn", "fit_mixture([[0.0], [1.0]], 1)", "scikit-learn"),
+        ("plotly", "plots.basket_sizes([[1]])", "plotly"),
+        ("distributed", "mine_itemsets('arff/shop.csv', top=1, client=1)", "dask["),
     ],
 )
-def test_a_missing_extra_gives_its_install_command(module, call):
+def test_a_missing_extra_gives_its_install_command(module, call, package):
     script = f"import sys; sys.modules[{module!r}] = None; import wekabridge as wb; wb.{call}"
-    assert 'pip install ".[' in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert f'Run: pip install "{package}' in done.stderr
 
 
 def python(script, folder, **environment):

@@ -8,6 +8,7 @@ from __future__ import annotations
 import difflib
 import importlib
 import json
+import re
 import sys
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -95,9 +96,13 @@ def import_extra(module: str, extra: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError as error:
+        from importlib.metadata import requires
+
+        # The packages themselves are named, so that the command works however wekabridge was installed.
+        declared = (each.partition(";") for each in requires("wekabridge") or ())
+        packages = [f'"{package.strip()}"' for package, _, marker in declared if re.search(rf"\b{extra}\b", marker)]
         raise MissingExtraError(
-            f"this needs {module.partition('.')[0]}, which is not installed. "
-            f'In your clone of wekabridge, run: pip install ".[{extra}]"'
+            f"this needs {module.partition('.')[0]}, of the `{extra}` extra. Run: pip install {' '.join(packages)}"
         ) from error
 
 
