@@ -27,6 +27,7 @@ class Rules {
   constructor(content, arrays) {
     Object.assign(this, content);
     this.#columns = arrays;
+    this.measures = content.measures.filter((key) => key in MEASURES || key === "size" || arrays.has(key));
     this.length = arrays.get("left").length;
   }
 
