@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test lint benchmarks
+.PHONY: demo test lint docs benchmarks
 
 demo: .venv/core
 	sh .ci/with-java $(BIN)/wekabridge check arff/shop.arff
@@ -15,6 +15,10 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npx --yes @biomejs/biome@2.3.8 ci --error-on-warnings
+
+docs: .venv/dev
+	$(BIN)/python docs/make_reference.py
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
 
 benchmarks: .venv/benchmarks
 	sh .ci/with-java $(BIN)/python -m benchmarks $(SUITES)

@@ -115,3 +115,13 @@ def order_lines(number):
 
 orders = [",".join(map(str, line)) for number in range(900) for line in order_lines(number)]
 write_lines("orders.csv", ["Invoice,Date,Region,Code,Description,Quantity,Price", *orders])
+
+
+def student(number):
+    hours, attends = round(rng.uniform(0, 12), 1), rng.random() < 0.6
+    homework = rng.choice(["all", "all", "some"] if attends else ["some", "none", "none", "all"])
+    merit = hours / 12 + 0.45 * attends + 0.35 * (homework == "all") + rng.gauss(0, 0.12)
+    return f"{number},{hours},{'regular' if attends else 'rare'},{homework},{'pass' if merit > 0.85 else 'fail'}"
+
+
+write_lines("students.csv", ["id,hours,attendance,homework,result", *map(student, range(1, 121))])

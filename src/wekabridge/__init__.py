@@ -60,7 +60,7 @@ if TYPE_CHECKING:
     from wekabridge.weka.runs import WekaRun
     from wekabridge.weka.worker import close_weka
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "AmbiguousError",
     "Attribute",

@@ -48,7 +48,11 @@ def _group(text: str) -> str | dict[str, str]:
 def _add_reading(parser: _Parser, command: str) -> None:
     add = parser.add_argument_group("reading the data (worked out from the file where that is evident)").add_argument
     add("--like", metavar="RESULTS", help="read it as the data of these saved results was read, bins included")
-    add("--layout", choices=("basket", "long", "onehot", "table", "weka", "emoji", "words", "sentences"))
+    add(
+        "--layout",
+        choices=("basket", "long", "onehot", "table", "weka", "emoji", "words", "sentences"),
+        help="the shape of the data",
+    )
     for flag, text in (
         ("--id", "the column of basket ids"), ("--item", "the column of items or texts"),
         ("--ignore", "a column to leave out"), ("--nominal", "a numeric column to take as labels, or all"),
@@ -123,7 +127,7 @@ def _add_machine(parser: _Parser, *, mines: bool = True) -> None:
 def _add_rule_limits(parser: _Parser, title: str) -> None:
     add = parser.add_argument_group(title).add_argument
     _add_support(add)
-    add("--min-size", type=int, metavar="N")
+    add("--min-size", type=int, metavar="N", help="at least this many items")
     add(
         "--min-confidence",
         type=float,
@@ -131,7 +135,7 @@ def _add_rule_limits(parser: _Parser, title: str) -> None:
         help="default: 0.8, or 0 with a threshold on another measure or with --top and --sort",
     )
     for name in ("lift", "leverage", "conviction", "value"):
-        add(f"--min-{name}", type=float, metavar="X")
+        add(f"--min-{name}", type=float, metavar="X", help=f"the least {name}")
     for side in ("min", "max"):
         add(
             f"--{side}",
@@ -142,10 +146,10 @@ def _add_rule_limits(parser: _Parser, title: str) -> None:
             help="a bound on any measure",
         )
     for side in ("antecedent", "consequent"):
-        add(f"--min-{side}-size", type=int, metavar="N")
-        add(f"--max-{side}-size", type=int, metavar="N")
-        add(f"--in-{side}", action="append", metavar="ITEM", help="may be repeated")
-        add(f"--not-in-{side}", action="append", metavar="ITEM", help="may be repeated")
+        add(f"--min-{side}-size", type=int, metavar="N", help=f"at least this many items in the {side}")
+        add(f"--max-{side}-size", type=int, metavar="N", help=f"at most this many items in the {side}")
+        add(f"--in-{side}", action="append", metavar="ITEM", help="an item that this side must hold; may be repeated")
+        add(f"--not-in-{side}", action="append", metavar="ITEM", help="an item that it must not hold; may be repeated")
         add(f"--any-in-{side}", action="append", metavar="ITEM", help="at least one of those given")
     add("--consequent", action="append", metavar="ITEM", help="exactly this right-hand side; may be repeated")
 
@@ -199,7 +203,7 @@ def _add_weka(parser: _Parser) -> None:
     add = parser.add_argument_group("Weka").add_argument
     add("--options", metavar='"-N 20 -T 1"', help="Weka's own options")
     _add_filter(add)
-    add("--algorithm", type=str.lower, choices=("apriori", "fpgrowth", "filtered"), help="default: apriori")
+    add("--algorithm", type=str.lower, metavar="NAME", help="apriori (the default), fpgrowth or filtered")
     add(
         "--presence-only",
         action=argparse.BooleanOptionalAction,
@@ -207,7 +211,7 @@ def _add_weka(parser: _Parser) -> None:
         help="add -Z for sparse baskets",
     )
     add("--heap", metavar="SIZE", help="the JVM's heap, such as 4g")
-    add("--timeout", type=float, metavar="SECONDS")
+    add("--timeout", type=float, metavar="SECONDS", help="stop Weka after this long")
 
 
 def _check(parser: _Parser) -> None:
@@ -244,8 +248,8 @@ def _convert(parser: _Parser) -> None:
 def _itemsets(parser: _Parser) -> None:
     add = parser.add_argument_group("which itemsets").add_argument
     _add_support(add)
-    add("--min-size", type=int, metavar="N")
-    add("--kind", choices=("frequent", "closed", "maximal"))
+    add("--min-size", type=int, metavar="N", help="at least this many items")
+    add("--kind", choices=("frequent", "closed", "maximal"), help="default: frequent")
     add("--top", type=int, metavar="K", help="the K most frequent")
     add("--steps", action="store_true", help="show Apriori level by level")
     add("--sort", choices=("support", "value"), help="largest first; with --top, value needs a support too")
@@ -313,15 +317,15 @@ def _evaluate(parser: _Parser) -> None:
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--by", metavar="MEASURE", help="what ranks the rules (default: confidence)")
     add("--fill", action=argparse.BooleanOptionalAction, help="suggest best sellers too (the default)")
-    add("--format", choices=("table", "csv", "json"), default="table")
+    add("--format", choices=("table", "csv", "json"), default="table", help="of stdout (default: table)")
     _add_rule_limits(
         parser, "which rules to mine (default: the 100,000 most frequent with two items and lift 1 or more)"
     )
 
 
 def _report(parser: _Parser) -> None:
-    parser.add_argument("-o", "--output", required=True, metavar="FILE.html")
-    parser.add_argument("--title")
+    parser.add_argument("-o", "--output", required=True, metavar="FILE.html", help="the page to write")
+    parser.add_argument("--title", help="the heading of the page")
     _add_rule_selection(parser)
 
 
@@ -346,15 +350,15 @@ def _similar(parser: _Parser) -> None:
     )
     add("--min-similarity", type=float, metavar="X", help="list all pairs that reach this")
     parser.add_argument("-k", type=int, default=5, help="how many neighbours (default: 5)")
-    parser.add_argument("--threads", type=int, metavar="N")
+    parser.add_argument("--threads", type=int, metavar="N", help="default: all cores")
     _add_output(parser)
 
 
 def _resilient(parser: _Parser) -> None:
     _add_support(parser.add_argument)
     parser.add_argument("--epsilon", type=float, metavar="X", help="outliers allowed for each item of the itemset")
-    parser.add_argument("--threads", type=int, metavar="N")
-    parser.add_argument("--encoding", metavar="NAME")
+    parser.add_argument("--threads", type=int, metavar="N", help="default: all cores")
+    parser.add_argument("--encoding", metavar="NAME", help="of a text file, such as cp1250")
     _add_output(parser, ("text", "table", "csv", "json"), "a .txt, .csv, .tsv, .json, .parquet, .xlsx, .md or .tex")
 
 
@@ -364,7 +368,9 @@ def _cluster(parser: _Parser) -> None:
     parser.add_argument("--restarts", type=int, metavar="N", help="default: 20")
     parser.add_argument("--seed", type=int, metavar="N", help="default: 0")
     parser.add_argument("--ridge", type=float, metavar="X", help="a share of each column's variance (default: 1e-6)")
-    parser.add_argument("--choose-by", choices=("likelihood", "nmi"))
+    parser.add_argument(
+        "--choose-by", choices=("likelihood", "nmi"), help="what picks the best restart (default: likelihood)"
+    )
     parser.add_argument(
         "--format", choices=("table", "csv", "json"), default="table", help="csv lists each row's cluster"
     )
@@ -387,7 +393,7 @@ _COMMANDS = {
 }
 
 
-def parse(words: list[str]) -> argparse.Namespace:
+def whole_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="wekabridge",
         description="Association rules that you can trust.",
@@ -398,11 +404,15 @@ def parse(words: list[str]) -> argparse.Namespace:
     for name, (add_arguments, summary) in _COMMANDS.items():
         usage = f"wekabridge {name} DATA{_FURTHER_FILES.get(name, '')} [options]"
         command = commands.add_parser(name, help=summary, description=summary, usage=usage, allow_abbrev=False)
-        command.add_argument("data", metavar="DATA", help="a file, an http(s) URL, or - for standard input")
+        command.add_argument("data", metavar="DATA", help="a file, a URL, an s3:// path, or - for standard input")
         add_arguments(command)
         if name != "resilient":
             _add_reading(command, name)
+    return parser
+
+
+def parse(words: list[str]) -> argparse.Namespace:
     remaining = iter(words)
-    return parser.parse_args(
+    return whole_parser().parse_args(
         [f"{word}={next(remaining, '')}" if word in _DASHED_VALUES else word for word in remaining]
     )
