@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import html
-from typing import Any
+from collections.abc import Sequence
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,13 +18,17 @@ from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import set_texts
 from wekabridge.runtime.kernels import Array
 
+if TYPE_CHECKING:
+    from plotly.graph_objects import Bar, Figure, Scatter
+
 MOST_CONSEQUENTS, EXACT_SIZES = 10, 32
 INK, MUTED = "#2f6690", "#9aa7b3"
 SCALE = [[0, "#cfe1ee"], [0.35, "#5b9bc8"], [0.7, "#f0a04b"], [1, "#b8322a"]]
 
 
-def _plotly() -> Any:
-    return import_extra("plotly.graph_objects", "plots")
+def _plotly() -> ModuleType:
+    module: ModuleType = import_extra("plotly.graph_objects", "plots")
+    return module
 
 
 def _literal(text: object, width: int = 400) -> str:
@@ -31,7 +37,7 @@ def _literal(text: object, width: int = 400) -> str:
     return html.escape(spelled if len(spelled) <= width else spelled[: width - 1] + "…", quote=False)
 
 
-def _figure(traces: list[Any], title: str, **layout: Any) -> Any:
+def _figure(traces: list[Bar | Scatter], title: str, **layout: object) -> Figure:
     figure = _plotly().Figure(traces)
     margin = {"l": 60, "r": 20, "t": 50, "b": 50}
     figure.update_layout(
@@ -40,7 +46,7 @@ def _figure(traces: list[Any], title: str, **layout: Any) -> Any:
     return figure.update_xaxes(automargin=True).update_yaxes(automargin=True).update_layout(**layout)
 
 
-def _ticks(labels: list[Any], width: int) -> dict[str, Any]:
+def _ticks(labels: Sequence[object], width: int) -> dict[str, object]:
     """Positions with labels, because labels that look like numbers, or are cut alike, would merge."""
     return {
         "tickvals": list(range(len(labels))),
@@ -80,7 +86,7 @@ def _hover_texts(rules: Rules) -> list[str]:
     ]
 
 
-def _lift_colours(rules: Rules) -> dict[str, Any]:
+def _lift_colours(rules: Rules) -> dict[str, object]:
     return {
         "color": rules.measure("lift"),
         "colorscale": SCALE,
@@ -88,7 +94,7 @@ def _lift_colours(rules: Rules) -> dict[str, Any]:
     }
 
 
-def item_frequencies(baskets: Transactions, top: int) -> Any:
+def item_frequencies(baskets: Transactions, top: int) -> Figure:
     items = np.argsort(-baskets.frequencies, kind="stable")[: require_whole("top", top)]
     names, counts = baskets.vocabulary.array[items].tolist(), baskets.frequencies[items]
     hover = [f"{_literal(name)}: {count:,} baskets" for name, count in zip(names, counts.tolist(), strict=True)]
@@ -103,7 +109,7 @@ def item_frequencies(baskets: Transactions, top: int) -> Any:
     return _figure([bars], title, xaxis_title="support", yaxis=_ticks(names, 30) | {"autorange": "reversed"})
 
 
-def basket_sizes(baskets: Transactions) -> Any:
+def basket_sizes(baskets: Transactions) -> Figure:
     counts = size_ranges(baskets, EXACT_SIZES)
     bars = _plotly().Bar(
         x=list(counts),
@@ -116,7 +122,7 @@ def basket_sizes(baskets: Transactions) -> Any:
     )
 
 
-def rule_scatter(rules: Rules, top: int) -> Any:
+def rule_scatter(rules: Rules, top: int) -> Figure:
     shown, title = _strongest(rules, top, "Support against confidence")
     shown = shown[::-1]  # the strongest are drawn last, on top
     points = _plotly().Scatter(
@@ -130,7 +136,7 @@ def rule_scatter(rules: Rules, top: int) -> Any:
     return _figure([points], title, xaxis_title="support", yaxis_title="confidence")
 
 
-def rule_matrix(rules: Rules, top: int) -> Any:
+def rule_matrix(rules: Rules, top: int) -> Figure:
     shown, title = _varied(rules, top, "Antecedents by consequents")
     names = set_texts(shown.sides, shown.vocabulary).to_pylist()
     rows, columns = (list(dict.fromkeys(sides.tolist())) for sides in (shown.antecedents, shown.consequents))
@@ -148,7 +154,7 @@ def rule_matrix(rules: Rules, top: int) -> Any:
     )
 
 
-def rule_graph(rules: Rules, top: int) -> Any:
+def rule_graph(rules: Rules, top: int) -> Figure:
     """Items point to the rules that they are antecedents of, and rules point to their consequents."""
     shown, title = _varied(rules, top, "Rule graph")
     left, right = shown.sides.take(shown.antecedents), shown.sides.take(shown.consequents)

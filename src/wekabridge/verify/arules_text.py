@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _HEADING = re.compile(r"(?m)^[#> \t]*lhs\s+rhs((?:[ \t]+\w+)*)[ \t]*$")
 _NUMBER = r"(?:-?\d[\d.]*(?:e[+-]?\d+)?|-?Inf|NaN|NA)"
@@ -19,7 +22,7 @@ def is_inspect_text(text: str) -> bool:
     return _HEADING.search(text) is not None and "} => {" in " ".join(text.split())
 
 
-def inspect_frame(text: str) -> Any:
+def inspect_frame(text: str) -> pd.DataFrame:
     import pandas as pd
 
     text = re.sub(r"(?m)^(?:##|#>) ?", "", text.replace("\r", ""))

@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -27,6 +27,9 @@ from wekabridge.verify.spellings import Spellings
 from wekabridge.verify.values import OTHER_DATA, recount, rule_findings
 from wekabridge.weka.pasted import ROWS
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _SIDE_COLUMNS = (("antecedents", "consequents"), ("antecedent", "consequent"), ("lhs", "rhs"))
 _RULE_COLUMNS = ("rules", "rule")
 _FIELDS = (*COUNT_FIELDS, "antecedent support", "consequent support", *measures.BY_NAME)
@@ -39,7 +42,7 @@ _BY_LETTERS = {re.sub("[ _]", "", name): name for name in _FIELDS} | _OTHER_NAME
 _BLANKS = ("", "NA", "NaN", "nan", "None", "<NA>")
 
 
-def claim_of_frame(frame: Any, vocabulary: Vocabulary, positions: Sequence[Item] = ()) -> Claim:
+def claim_of_frame(frame: pd.DataFrame, vocabulary: Vocabulary, positions: Sequence[Item] = ()) -> Claim:
     """With `positions`, an item that is a number is that column of a one-hot table."""
     columns = {str(name).strip().lower(): series for name, series in frame.items()}
     if len(columns) < frame.shape[1]:
@@ -77,7 +80,7 @@ def claim_of_frame(frame: Any, vocabulary: Vocabulary, positions: Sequence[Item]
     return Claim(rules, values, tool, others=others)
 
 
-def _sides(columns: Mapping[str, Any]) -> list[Any] | None:
+def _sides(columns: Mapping[str, pd.Series]) -> list[pd.Series] | None:
     for pair in _SIDE_COLUMNS:
         if set(pair) <= columns.keys():
             return [columns[name] for name in pair]
@@ -93,7 +96,7 @@ def _field_of(name: str) -> str | None:
     return REPORTED + field if field and name.startswith(REPORTED) else field
 
 
-def _numbers(name: str, cells: Any, *, is_measure: bool) -> Array:
+def _numbers(name: str, cells: pd.Series, *, is_measure: bool) -> Array:
     """NaN for a blank; and for a word, unless the column is a measure."""
     import pandas as pd
 
@@ -106,7 +109,7 @@ def _numbers(name: str, cells: Any, *, is_measure: bool) -> Array:
     return np.asarray(numbers.to_numpy(float, na_value=np.nan) / np.where(texts.str.endswith("%"), 100, 1))
 
 
-def _side_sets(side: Any, spellings: Spellings, positions: Sequence[Item]) -> Ragged:
+def _side_sets(side: pd.Series, spellings: Spellings, positions: Sequence[Item]) -> Ragged:
     import pandas as pd
 
     try:
@@ -117,7 +120,7 @@ def _side_sets(side: Any, spellings: Spellings, positions: Sequence[Item]) -> Ra
         raise InputError(f"each cell of {excerpt(side.name)} must be a set of items ({error}).") from None
 
 
-def _parse_set(cell: str) -> list[Any] | None:
+def _parse_set(cell: str) -> list[Item] | None:
     """The items of `["a", "b"]` or `frozenset({'a', 'b'})`; None for any other text."""
     spelled = cell.strip()
     if spelled.startswith("frozenset("):
@@ -132,18 +135,27 @@ def _parse_set(cell: str) -> list[Any] | None:
     return None
 
 
-def _items(cell: Any, spellings: Spellings, positions: Sequence[Item]) -> list[int]:
-    names = _parse_set(cell) if isinstance(cell, str) else cell
-    if names is None:  # arules quotes nothing, and an item may hold a comma
-        inner = cell.strip().removeprefix("{").removesuffix("}").strip()
-        readings = spellings.readings(inner, ",") or spellings.readings(inner, ", ") or [spellings.guess(inner, ",")]
-        return list(readings[0]) if inner else []
-    names = names if hasattr(names, "__iter__") else ()
-    names = [
-        positions[int(name)] if isinstance(name, int | np.integer) and 0 <= name < len(positions) else name
-        for name in names
-    ]
-    return [at if (at := spellings.vocabulary.find(name)) >= 0 else spellings.id_of(str(name)) for name in names]
+def _items(cell: object, spellings: Spellings, positions: Sequence[Item]) -> list[int]:
+    if isinstance(cell, str):
+        names = _parse_set(cell)
+        if names is None:
+            return _unquoted_items(cell, spellings)
+    else:
+        names = list(cell) if isinstance(cell, Iterable) else []
+    items = []
+    for name in names:
+        if isinstance(name, int | np.integer) and 0 <= name < len(positions):
+            name = positions[int(name)]
+        item = spellings.vocabulary.find(name)
+        items.append(item if item >= 0 else spellings.id_of(str(name)))
+    return items
+
+
+def _unquoted_items(cell: str, spellings: Spellings) -> list[int]:
+    """arules quotes nothing, and an item may hold a comma."""
+    inner = cell.strip().removeprefix("{").removesuffix("}").strip()
+    readings = spellings.readings(inner, ",") or spellings.readings(inner, ", ") or [spellings.guess(inner, ",")]
+    return list(readings[0]) if inner else []
 
 
 def check_rules(claim: Claim, source: Source, expect: Callable[[], Rules] | None, scope: str) -> CheckReport:

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import islice
-from typing import Any
 
 from jpype import JClass
 
 from wekabridge.weka.filters import AS_IN_THE_EXPLORER, NO_CLASS, PACKAGES, Filter, unknown_filter, ways_to_split
+from wekabridge.weka.plain import JavaObject
 
 MOST_SPLITS, MOST_VARIANTS = 200, 40
 
@@ -20,7 +20,7 @@ class FilterError(Exception):
 
 
 @cache
-def _filter_class(name: str) -> Any:
+def _filter_class(name: str) -> JavaObject:
     for prefix in ("", *PACKAGES):
         with suppress(TypeError):  # JPype's word for a class that is not there
             if issubclass(found := JClass(prefix + name), JClass("weka.filters.Filter")):
@@ -35,7 +35,7 @@ def _flags(name: str) -> dict[str, bool]:
     return {words[0]: len(words) > 1 for words in reversed(synopses)}
 
 
-def _built(name: str, words: Sequence[str]) -> Any:
+def _built(name: str, words: Sequence[str]) -> JavaObject:
     built, left = _filter_class(name)(), JClass("java.lang.String")[:](list(words))
     built.setOptions(left)
     JClass("weka.core.Utils").checkForRemainingOptions(left)
@@ -63,7 +63,7 @@ def _is_supervised(given: Filter) -> bool:
     return bool(issubclass(_filter_class(given.class_name), JClass("weka.filters.SupervisedFilter")))
 
 
-def _applied(table: Any, given: Filter, class_position: int) -> Any:
+def _applied(table: JavaObject, given: Filter, class_position: int) -> JavaObject:
     table, last = JClass("weka.core.Instances")(table), table.numAttributes() - 1
     if class_position == AS_IN_THE_EXPLORER:
         class_position = last if table.classIndex() < 0 else table.classIndex()
@@ -76,7 +76,7 @@ def _applied(table: Any, given: Filter, class_position: int) -> Any:
         raise FilterError(f"{given}: {str(error.getMessage() or error).strip()}") from None
 
 
-def filtered(table: Any, filters: Sequence[Filter], class_choice: int | str) -> Any:
+def filtered(table: JavaObject, filters: Sequence[Filter], class_choice: int | str) -> JavaObject:
     """The class is one of the two constants, or an attribute's name."""
     for given in filters:
         position = class_choice
@@ -86,17 +86,17 @@ def filtered(table: Any, filters: Sequence[Filter], class_choice: int | str) -> 
     return table
 
 
-def _class_positions(table: Any, given: Filter) -> Iterator[int]:
+def _class_positions(table: JavaObject, given: Filter) -> Iterator[int]:
     yield from (AS_IN_THE_EXPLORER, NO_CLASS, table.numAttributes() - 1)
     if _is_supervised(given):
         yield from (at for at in range(table.numAttributes()) if table.attribute(at).isNominal())
 
 
-def variants(table: Any, filters: Sequence[Filter]) -> list[Any]:
+def variants(table: JavaObject, filters: Sequence[Filter]) -> list[JavaObject]:
     """The different tables that the filters give, since a relation's name does not say which column was the class."""
     tables = [table]
     for given in filters:
-        found: dict[tuple[int, int], Any] = {}
+        found: dict[tuple[int, int], JavaObject] = {}
         for each in tables:
             for position in islice(_class_positions(each, given), MOST_VARIANTS):
                 with suppress(FilterError):

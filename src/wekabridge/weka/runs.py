@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
@@ -21,6 +21,8 @@ from wekabridge.weka.algorithms import class_name, miner_for
 from wekabridge.weka.filters import Filter
 from wekabridge.weka.instances import attributes_from, dataset_from, rules_from
 from wekabridge.weka.options import Options
+from wekabridge.weka.plain import PlainRun
+from wekabridge.weka.worker import Job
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,7 +65,7 @@ class WekaRun:
     def __repr__(self) -> str:
         return f"Weka's {self.algorithm} ({self.options or 'default options'})\n{self.rules!r}"
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return self.__dict__ | {"text": self.text, "spell": None}
 
 
@@ -81,44 +83,50 @@ def require_minable(data: Dataset, options: Options) -> None:
         miner_for(data, options).require_minable()
 
 
-def mined_as_it_stands(text: bytes, options: Options, **job: Any) -> dict[str, Any] | None:
+def _mined(arff: bytes, options: Options, job: Job) -> PlainRun:
+    plain: PlainRun = worker.ask("mine", arff, class_name(options), list(options.words), **job)
+    return plain
+
+
+def mined_as_it_stands(text: bytes, options: Options, **job: Unpack[Job]) -> PlainRun | None:
     """What `run_from_copy` takes, or None if Weka cannot read the text."""
     with suppress(worker.UnreadableByWekaError):
-        return dict(worker.ask("mine", text, class_name(options), list(options.words), **job))
+        return _mined(text, options, job)
     return None
 
 
-def run_in_java(data: Dataset, options: Options, text: bytes | None = None, **job: Any) -> WekaRun:
+def run_in_java(data: Dataset, options: Options, text: bytes | None = None, **job: Unpack[Job]) -> WekaRun:
     """`text` is the ARFF that `data` was read from, for Weka to parse by itself."""
     require_minable(data, options)
-    request, notes = (class_name(options), list(options.words)), list[str]()
+    notes = []
     try:
-        plain = worker.ask("mine", text or arff_bytes(data), *request, **job)
+        plain = _mined(text or arff_bytes(data), options, job)
     except worker.UnreadableByWekaError as error:
         if text is None:
             raise
         notes.append(f"{error}. It was given the same table, rewritten as standard ARFF.")
-        plain = worker.ask("mine", arff_bytes(data), *request, **job)
-    return replace(run := run_from_copy(plain, data, options), notes=(*notes, *run.notes))
+        plain = _mined(arff_bytes(data), options, job)
+    run = run_from_copy(plain, data, options)
+    return replace(run, notes=(*notes, *run.notes))
 
 
-def filtered_in_java(data: Dataset, options: Options, **job: Any) -> Dataset:
+def filtered_in_java(data: Dataset, options: Options, **job: Unpack[Job]) -> Dataset:
     return dataset_from(
         worker.ask("filter_as_associator", arff_bytes(data), class_name(options), list(options.words), **job)
     )
 
 
-def filtered_by(data: Dataset, filters: Sequence[Filter], class_choice: int | str, **job: Any) -> Dataset:
+def filtered_by(data: Dataset, filters: Sequence[Filter], class_choice: int | str, **job: Unpack[Job]) -> Dataset:
     return dataset_from(worker.ask("filter", arff_bytes(data), list(filters), class_choice, **job))
 
 
-def filter_variants(data: Dataset, filters: Sequence[Filter], **job: Any) -> list[Dataset]:
+def filter_variants(data: Dataset, filters: Sequence[Filter], **job: Unpack[Job]) -> list[Dataset]:
     return list(map(dataset_from, worker.ask("filter_variants", arff_bytes(data), list(filters), **job)))
 
 
-def run_from_copy(plain: dict[str, Any], data: Dataset, options: Options) -> WekaRun:
+def run_from_copy(plain: PlainRun, data: Dataset, options: Options) -> WekaRun:
     rules, text = rules_from(plain["rules"], attributes_from(plain["attributes"])), plain["text"]
-    filtered = dataset_from(plain["filtered"]) if "filtered" in plain else None
+    filtered = None if plain["filtered"] is None else dataset_from(plain["filtered"])
     mined = data if filtered is None else filtered
     if options.class_rules and len(rules):  # Weka does not report the count of the class
         view = miner_for(mined, options).source

@@ -12,9 +12,9 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from wekabridge.weka.filters import Filter
+from wekabridge.weka.plain import JavaObject, PlainRun, PlainTable
 
 _JVM_FLAGS = (
     "-Dfile.encoding=UTF-8", "-Duser.language=en", "-Duser.country=US", "-Duser.timezone=UTC",
@@ -52,7 +52,7 @@ def start_jvm(*flags: str) -> None:
     jvm.started = True
 
 
-def _mine(arff: bytes, class_name: str, words: list[str]) -> dict[str, Any]:
+def _mine(arff: bytes, class_name: str, words: list[str]) -> PlainRun:
     from weka.associations import Associator
     from weka.core.dataset import Instances
 
@@ -63,10 +63,12 @@ def _mine(arff: bytes, class_name: str, words: list[str]) -> dict[str, Any]:
     started = time.perf_counter()
     associator.build_associations(Instances(table))
     seconds = time.perf_counter() - started
-    return copy_run(associator.jobject, table) | {"seconds": seconds}
+    plain = copy_run(associator.jobject, table)
+    plain["seconds"] = seconds
+    return plain
 
 
-def _filter_as_associator(arff: bytes, class_name: str, words: list[str]) -> dict[str, Any]:
+def _filter_as_associator(arff: bytes, class_name: str, words: list[str]) -> PlainTable:
     from weka.associations import Associator
 
     from wekabridge.weka.java_objects import copy_table, filtered_table
@@ -74,21 +76,21 @@ def _filter_as_associator(arff: bytes, class_name: str, words: list[str]) -> dic
     return copy_table(filtered_table(Associator(classname=class_name, options=words).jobject, _load(arff)))
 
 
-def _filter(arff: bytes, filters: list[Filter], class_choice: int | str) -> dict[str, Any]:
+def _filter(arff: bytes, filters: list[Filter], class_choice: int | str) -> PlainTable:
     from wekabridge.weka.java_filters import filtered
     from wekabridge.weka.java_objects import copy_table
 
     return copy_table(filtered(_load(arff), filters, class_choice))
 
 
-def _filter_variants(arff: bytes, filters: list[Filter]) -> list[dict[str, Any]]:
+def _filter_variants(arff: bytes, filters: list[Filter]) -> list[PlainTable]:
     from wekabridge.weka.java_filters import variants
     from wekabridge.weka.java_objects import copy_table
 
     return list(map(copy_table, variants(_load(arff), filters)))
 
 
-def _read(arff: bytes) -> dict[str, Any]:
+def _read(arff: bytes) -> PlainTable:
     from wekabridge.weka.java_objects import copy_table
 
     return copy_table(_load(arff))
@@ -98,7 +100,7 @@ class _UnreadableError(Exception):
     pass
 
 
-def _load(arff: bytes) -> Any:
+def _load(arff: bytes) -> JavaObject:
     from jpype import JClass
 
     from wekabridge.weka.java_objects import read_instances
@@ -110,11 +112,15 @@ def _load(arff: bytes) -> Any:
 
 
 _JOBS: dict[str, Callable[..., object]] = {
-    job.__name__[1:]: job for job in (_mine, _filter, _filter_variants, _filter_as_associator, _read)
+    "mine": _mine,
+    "filter": _filter,
+    "filter_variants": _filter_variants,
+    "filter_as_associator": _filter_as_associator,
+    "read": _read,
 }
 
 
-def _answer(job: str, *arguments: Any) -> tuple[str, Any]:
+def _answer(job: str, *arguments: object) -> tuple[str, object]:
     try:
         return "done", _JOBS[job](*arguments)
     except _UnreadableError as error:
@@ -130,7 +136,7 @@ def serve(heap: str) -> None:
     # On Windows, importing NumPy hangs while a thread waits on the standard input itself.
     incoming = os.fdopen(os.dup(0), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    requests: queue.SimpleQueue[tuple[Any, ...]] = queue.SimpleQueue()
+    requests: queue.SimpleQueue[tuple[str, *tuple[object, ...]]] = queue.SimpleQueue()
 
     def listen() -> None:
         try:

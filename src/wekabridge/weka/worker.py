@@ -16,7 +16,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from wekabridge.errors import InputError, WekaError
 
@@ -30,6 +30,14 @@ _START = (
     "import sys; heap = sys.argv[1]; sys.path[:] = sys.argv[2:]; from wekabridge.weka.server import serve; serve(heap)"
 )
 _LEAST_HEAP_MB = 16
+
+
+class Job(TypedDict, total=False):
+    """The keywords of `ask`."""
+
+    heap: str | None
+    timeout: float | None
+    meanwhile: Callable[[], object] | None
 
 
 class UnreadableByWekaError(WekaError):
@@ -53,7 +61,7 @@ class _Worker:
                 env=os.environ | {"WEKA_HOME": str(self.home), "OPENBLAS_NUM_THREADS": "1"},
             )  # fmt: skip
 
-    def exchange(self, request: tuple[Any, ...], replies: queue.SimpleQueue[tuple[str, Any]]) -> None:
+    def exchange(self, request: tuple[object, ...], replies: queue.SimpleQueue[tuple[str, object]]) -> None:
         assert self.process.stdin and self.process.stdout  # noqa: PT018
         try:
             pickle.dump(request, self.process.stdin, pickle.HIGHEST_PROTOCOL)
@@ -129,7 +137,7 @@ def ensure_started(heap: str | None = None) -> _Worker:
 
 
 def ask(
-    *request: Any,
+    *request: object,
     heap: str | None = None,
     timeout: float | None = None,
     meanwhile: Callable[[], object] | None = None,
@@ -138,7 +146,7 @@ def ask(
     if timeout is not None and not timeout > 0:
         raise InputError(f"`timeout=` is a number of seconds above 0; found {timeout!r}.")
     with _lock:
-        worker, replies = ensure_started(heap), queue.SimpleQueue[tuple[str, Any]]()
+        worker, replies = ensure_started(heap), queue.SimpleQueue[tuple[str, object]]()
         deadline = time.monotonic() + (timeout or float("inf"))
         status, value = "interrupted", None
         try:
