@@ -19,7 +19,9 @@ DEFAULT_FILTER = "weka.filters.supervised.attribute.Discretize"
 
 
 def _class_column(word: str) -> int:
-    return {"first": 1, "last": 0}[word] if word in ("first", "last") else whole_number(word)
+    if word == "first":
+        return 1
+    return 0 if word == "last" else whole_number(word)
 
 
 _FILTERED_FLAGS: Flags = {"-F": ("filter", str), "-W": ("miner", str), "-c": ("filter_class", _class_column)}

@@ -152,8 +152,7 @@ class Apriori(Miner):
         if self.options.class_rules:
             return [-rules.counts, *self.class_keys(sides.take(rules.antecedents), sides.take(rules.consequents))]
         by_consequent = [key[rules.consequents] for key in size_then_item_keys(sides, len(self.item_order))]
-        is_by_confidence = self.options.metric_type == 0 and self.options.significance == -1
-        return [-rules.counts, *self._generation_keys(rules, by_consequent if is_by_confidence else None)]
+        return [-rules.counts, *self._generation_keys(rules, by_consequent if self.has_fixed_ties else None)]
 
     def class_keys(self, premises: Ragged, labels: Ragged) -> list[Array]:
         items = premises.to_padded(0)
@@ -204,10 +203,10 @@ def _text(miner: Apriori, replay: Replay) -> str:
         "\nApriori\n=======\n",
         f"Minimum support: {rounded_text(support)} ({instances} instances)",
         f"Minimum metric <{options.metric}>: {rounded_text(options.threshold)}",
-        *([f"Significance level: {rounded_text(options.significance)}"] if options.significance != -1 else []),
-        f"Number of cycles performed: {len(replay.cycles)}",
-        "\nGenerated sets of large itemsets:",
     ]
+    if options.significance != -1:
+        lines.append(f"Significance level: {rounded_text(options.significance)}")
+    lines += [f"Number of cycles performed: {len(replay.cycles)}", "\nGenerated sets of large itemsets:"]
     for level, size in enumerate(levels, 1):
         lines.append(f"\nSize of set of large itemsets L({level}): {size}")
         if options.list_itemsets:
@@ -224,19 +223,13 @@ def _level_text(miner: Apriori, replay: Replay, level: int) -> str:
             side_by_side(len(found), item_texts(miner, found.sets, " "), " ", number_texts(found.counts), "\n")
         )
     found = found[found.sets.row_sums(miner.is_class) > 0]
-    premises, labels = (
-        found.sets.as_sets(np.where(own, np.arange(width), -1)) for own in (~miner.is_class, miner.is_class)
-    )
+    premises = found.sets.as_sets(np.where(miner.is_class, -1, np.arange(width)))
+    labels = found.sets.as_sets(np.where(miner.is_class, np.arange(width), -1))
     order = order_by(miner.class_keys(premises, labels), len(found))
     premises, positions = premises.take(order), labels.indices[order] - np.argmax(miner.is_class)
-    columns = (
-        item_texts(miner, premises, " "),
-        " ",
-        number_texts(miner.source.count(premises)),
-        "\n",
-        number_texts(positions),
-    )
-    return whole_text(side_by_side(len(order), *columns, "  ", number_texts(found.counts[order]), "\n"))
+    premise_line = item_texts(miner, premises, " "), " ", number_texts(miner.source.count(premises)), "\n"
+    label_line = number_texts(positions), "  ", number_texts(found.counts[order]), "\n"
+    return whole_text(side_by_side(len(order), *premise_line, *label_line))
 
 
 def _rule_lines(miner: Apriori, rules: Rules) -> str:
@@ -255,12 +248,11 @@ def _rule_lines(miner: Apriori, rules: Rules) -> str:
         return heading + whole_text(side_by_side(len(rules), number, *columns, "\n"))
     columns = [number, ". ", left, " ", a, " ==> ", right, " ", ab, "   "]
     for name, (value, *excess) in metrics.items():
-        marked = name == options.metric and not options.class_rules
-        opening = ("<" if name == "confidence" else "< ") if marked else ""
-        columns += [
-            f" {opening}{SHORT_NAMES[name]}:(",
-            value,
-            *([") [", *excess, "]"] if excess else [")"]),
-            ">" * marked,
-        ]
+        opening, closing = "", ""
+        if name == options.metric and not options.class_rules:
+            opening, closing = "<" if name == "confidence" else "< ", ">"
+        columns += [f" {opening}{SHORT_NAMES[name]}:(", value, ")"]
+        if excess:
+            columns += [" [", *excess, "]"]
+        columns.append(closing)
     return whole_text(side_by_side(len(rules), *columns, "\n"))

@@ -86,7 +86,8 @@ def members(given: Filter) -> Iterator[Filter]:
     yield given
     if given.class_name == MULTI_FILTER:
         for flag, value in zip(given.words, given.words[1:], strict=False):
-            yield from members(filter_of(value)) if flag == "-F" else ()
+            if flag == "-F":
+                yield from members(filter_of(value))
 
 
 def require_harmless(given: Filter) -> None:

@@ -84,7 +84,9 @@ class FPGrowth(Miner):
         wanted = self._named(self.options.transactions_with)
         items = np.flatnonzero(np.isin(self.attribute_of, wanted) & (self.source.frequencies > 0))
         if not self.options.use_or or not wanted:
-            return int(self.source.count(Ragged.from_matrix(items[None]))[0]) * (len(items) == len(wanted))
+            if len(items) != len(wanted):
+                return 0
+            return int(self.source.count(Ragged.from_matrix(items[None]))[0])
         baskets = self.source.baskets
         return self.n if baskets is None else int(self._naming(baskets.rows, self.options.transactions_with).sum())
 
@@ -133,7 +135,8 @@ class FPGrowth(Miner):
         lowest, step = (value / self.n if value > 1 else value for value in (options.lower, options.step))
         support = lowest if options.all_rules else 1.0
         while True:
-            yield Cycle(support, self._count_for(support), following := support - step)
+            following = support - step
+            yield Cycle(support, self._count_for(support), following)
             if options.all_rules or (following < lowest and (following + step <= lowest or support == lowest)):
                 return
             support = max(following, lowest)
@@ -183,20 +186,10 @@ class FPGrowth(Miner):
         if said := [f"{what} that contain: {names}" for what, names in restrictions.items() if names]:
             lines += ["", *said]
         left, right = side_texts(self, rules, ", ")
-        columns = [
-            rule_numbers(len(rules), largest),
-            ". [",
-            left,
-            "]: ",
-            number_texts(rules.antecedent_counts),
-            " ==> [",
-        ]
-        columns += [right, "]: ", number_texts(rules.counts), "   "]
+        a, ab = number_texts(rules.antecedent_counts), number_texts(rules.counts)
+        columns = [rule_numbers(len(rules), largest), ". [", left, "]: ", a, " ==> [", right, "]: ", ab, "   "]
         for name in METRICS:
-            marked = name == options.metric
-            columns += [
-                f"{'<' * marked}{SHORT_NAMES[name]}:(",
-                rounded_texts(rules.annotations[REPORTED + name]),
-                f"){'>' * marked} ",
-            ]
+            opening, closing = ("<", ">") if name == options.metric else ("", "")
+            values = rounded_texts(rules.annotations[REPORTED + name])
+            columns += [f"{opening}{SHORT_NAMES[name]}:(", values, f"){closing} "]
         return "\n".join([*lines, "", whole_text(side_by_side(len(rules), *columns, "\n"))])

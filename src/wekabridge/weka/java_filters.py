@@ -48,10 +48,8 @@ def _words(given: Filter) -> Sequence[str]:
     accepted = []
     for words in islice(ways_to_split(given.run_together, _flags(given.class_name)), MOST_SPLITS):
         with suppress(JClass("java.lang.Exception")):
-            if (
-                "".join(str(word).strip() for word in _built(given.class_name, words).getOptions())
-                == given.run_together
-            ):
+            written_back = "".join(str(word).strip() for word in _built(given.class_name, words).getOptions())
+            if written_back == given.run_together:
                 return words
             accepted.append(words)
     if not accepted:

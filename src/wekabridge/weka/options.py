@@ -129,7 +129,8 @@ def shared_problems(options: Options) -> Iterator[str]:
     threshold, metric, step = options.threshold, options.metric_type, options.step
     if not 0 <= metric <= 3:
         yield f"-T is 0 (confidence), 1 (lift), 2 (leverage) or 3 (conviction); found {metric}."
-    if metric in (0, 2) and not -metric / 2 <= threshold <= 1:
+    least = -1 if metric == 2 else 0  # leverage can be negative
+    if metric in (0, 2) and not least <= threshold <= 1:
         yield f"-C {threshold:g} is out of range: {options.metric} is a fraction of 1, so write 90% as -C 0.9."
     if step <= 0:
         yield f"-D {step:g} would never lower the support, so Weka would loop for ever. Try -D 0.05."

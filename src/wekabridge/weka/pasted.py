@@ -29,6 +29,7 @@ _PARTS = re.compile(
     r"|((?:Predictive)?Apriori\s*$|FPGrowth found \d|No (?:large itemsets and )?rules found!)"
     r"|(Minimum support: \S+ \(\d)|(Size of set of large itemsets L\(1\))|(Best rules found)|(==>))"
 )
+_TITLE, _RULE = 8, _PARTS.groups  # among those parts, from 1
 _FIGURES = {
     ROWS: r"^\s*Instances:\s+(\d{1,15})\s*$",
     ATTRIBUTES: r"^\s*Attributes:\s+(\d{1,15})\s*$",
@@ -79,7 +80,8 @@ class Paste:
     @property
     def is_of_a_later_version(self) -> bool:
         """Whether it shows that Weka 3.6 did not print it."""
-        marks_confidence = any(rule.ranked_by == "confidence" and not rule.is_bracketed for rule in self.rules[:1])
+        first = self.rules[0] if self.rules else None
+        marks_confidence = first is not None and first.ranked_by == "confidence" and not first.is_bracketed
         return "-precision" in f"{self.relation}{self.filter}" or marks_confidence
 
     @property
@@ -100,16 +102,25 @@ def parse_runs(text: str) -> list[Paste]:
     return [replace(run, is_interim=_is_interim(run, following)) for run, following in pairwise(runs)] + runs[-1:]
 
 
+def _part_of(line: str) -> int:
+    """Its place among the parts of a run, or 0."""
+    if "==>" in line:
+        return _RULE
+    found = _PARTS.match(line)
+    return (found.lastindex or 0) if found else 0
+
+
 def _starts(lines: Sequence[str]) -> Iterator[int]:
     reached = 0
     for at, line in enumerate(lines):
-        found = _PARTS.match(line)
-        part = _PARTS.groups if "==>" in line else found.lastindex or 0 if found else 0
-        if part == 8 and line.strip().endswith("Apriori") and "===" not in "".join(lines[at + 1 : at + 3]):
+        part = _part_of(line)
+        if not part:
+            continue
+        if part == _TITLE and line.strip().endswith("Apriori") and "===" not in "".join(lines[at + 1 : at + 3]):
             continue  # the word, and not Weka's title
-        if 0 < part <= reached and part < _PARTS.groups:
+        if part <= reached and part != _RULE:
             yield at
-        reached = part or reached
+        reached = part
 
 
 def _is_interim(run: Paste, following: Paste) -> bool:
@@ -144,17 +155,17 @@ def _runs_in(lines: Sequence[str], first: int) -> Iterator[Paste]:
     metric = re.search(rf"Minimum metric <({'|'.join(METRICS)})>", above)
     says_none = re.search(r"No (?:large itemsets and )?rules found!|Best rules found:\s*(?:===|\Z)", text) and not own
     yield Paste(
-        first + next((at for at, line in enumerate(lines) if _PARTS.match(line) or "==>" in line), 0),
+        first + next((at for at, line in enumerate(lines) if _part_of(line)), 0),
         own, itemsets, figures_in(above),
         unreadable=list(unreadable.items()),
         in_words=[*_other_numbers(left, lines, first, above.count("\n") + 1), *_remarks(rules, first)],
         scheme=scheme if scheme and scheme.startswith("weka.") else None,
         relation=_wrapped_value("Relation:", above, ""),
         attribute_names=_attribute_names(above),
-        filter=filtered and _unwrapped(filtered[2]),
-        filtered_scheme=filtered and _unwrapped(filtered[1]),
-        filtered_header=header and header[0],
-        metric=metric and metric[1],
+        filter=_unwrapped(filtered[2]) if filtered else None,
+        filtered_scheme=_unwrapped(filtered[1]) if filtered else None,
+        filtered_header=header[0] if header else None,
+        metric=metric[1] if metric else None,
         has_heading=any(_PARTS.match(line) for line in above.split("\n")),
         says_none=bool(says_none),
         is_cut=_is_cut(own, lines) if own else not says_none,
@@ -171,9 +182,11 @@ def _rule_count(scheme: str | None) -> int | None:
 def _damaged_rules(rules: list[PastedRule], lines: Sequence[str]) -> set[int]:
     """The lines that stand where the rule of their number would, next to one that was read."""
     read, damaged = {at for rule in rules for at in rule.lines}, set()
-    for rule in (rule for rule in rules if rule.number and rule.metrics):
+    for rule in rules:
+        if not rule.number or not rule.metrics:
+            continue
         for step, at in ((-1, rule.lines.start - 1), (1, rule.lines.stop)):
-            number = (rule.number or 0) + step
+            number = rule.number + step
             while at in range(len(lines)) and at not in read and re.match(rf"\s*{number}\.\s.*\w=\S", lines[at]):
                 if not _ELLIPSIS.search(lines[at]):
                     damaged.add(at)
@@ -225,11 +238,11 @@ def _remarks(rules: list[PastedRule], first: int) -> Iterator[tuple[int, str]]:
 
 
 def _is_cut(rules: list[PastedRule], lines: Sequence[str]) -> bool:
-    below = [line for line in lines[rules[-1].lines.stop :] if line.strip()][:1]
-    near = [
-        *lines[max(rules[0].lines.start - 1, 0) : rules[-1].lines.stop],
-        *(line for line in below if len(line) < 40),
-    ]
+    start, stop = rules[0].lines.start, rules[-1].lines.stop
+    near = list(lines[max(start - 1, 0) : stop])
+    below = next((line for line in lines[stop:] if line.strip()), None)
+    if below is not None and len(below) < 40:
+        near.append(below)
     return any(map(_ELLIPSIS.search, near)) or not any(rule.metrics for rule in rules)
 
 
@@ -238,8 +251,9 @@ def _looks_printed(line: str) -> bool:
 
 
 def _retells_a_rule(line: str) -> bool:
-    is_rule = ("==>" in line and re.search(r"(?<![\w=.])\d+(?![\w=]|\. )", line)) or has_metrics(line)
-    return bool(is_rule) and not (has_metrics(line) and _looks_printed(line))
+    if has_metrics(line):
+        return not _looks_printed(line)
+    return "==>" in line and re.search(r"(?<![\w=.])\d+(?![\w=]|\. )", line) is not None
 
 
 def _wrapped_value(label: str, text: str, joiner: str = " ") -> str | None:
@@ -248,7 +262,7 @@ def _wrapped_value(label: str, text: str, joiner: str = " ") -> str | None:
     following = {"Scheme:": "Relation:", "Relation:": "Instances:"}[label]
     found = re.search(rf"(?m)^\s*{label}((?:[^\n]*\n){{1,40}}?)\s*{following}", text)
     found = found or re.search(rf"(?m)^\s*{label}(\s*[^\n]*{rest})", text)
-    return found and _unwrapped(found[1], joiner)
+    return _unwrapped(found[1], joiner) if found else None
 
 
 def _unwrapped(text: str, joiner: str = " ") -> str:

@@ -68,45 +68,56 @@ def _first_line(lines: Sequence[str], earliest: int, arrow: int) -> int:
             break
         if _NUMBERED.match(lines[at]):
             return at
-    return arrow - (arrow > earliest and lines[arrow].lstrip().startswith("==>"))
+    starts_with_the_arrow = lines[arrow].lstrip().startswith("==>")
+    return arrow - 1 if starts_with_the_arrow and arrow > earliest else arrow
 
 
 def _rule_from(lines: Sequence[str], start: int, arrow: int, stop: int) -> PastedRule | None:
     text = "\n".join(lines[start:stop])[:MAX_RULE_CHARACTERS]
     opening = _METRIC_START.search(text, text.find("==>"))
     if opening is None:  # counts alone
-        ends = range(arrow + 1, min(stop, arrow + 3) + 1)
-        return next(filter(None, (_parsed(" ".join(lines[start:end]), "", range(start, end)) for end in ends)), None)
+        for end in range(arrow + 1, min(stop, arrow + 3) + 1):
+            if rule := _parsed(" ".join(lines[start:end]), "", range(start, end)):
+                return rule
+        return None
     body = text[: opening.start()].rstrip().removesuffix("<")
     # A terminal wraps within a word, and an editor between words.
     tails = (text[len(body) :].lstrip().replace("\n", mark) for mark in ("", " "))
     found = max((each[0] for each in map(METRICS_OF_A_RULE.match, tails) if each), key=len, default="")
     letters, end = len("".join((body + found).split())), start
     while letters > 0:
-        letters, end = letters - len("".join(lines[end].split())), end + 1
+        letters -= len("".join(lines[end].split()))
+        end += 1
     after = "".join(lines[end - 1].split())[letters:] if letters < 0 else ""
-    rule = _parsed(body, found, range(start, end)) if found and not _METRIC_START.search(after) else None
-    return rule and rule._replace(remark=rule.remark + after)
+    if not found or _METRIC_START.search(after):
+        return None
+    rule = _parsed(body, found, range(start, end))
+    return None if rule is None else rule._replace(remark=rule.remark + after)
 
 
-def _parsed(body: str, metrics: str, lines: range) -> PastedRule | None:
-    text, body = body, " ".join(body.split()).rstrip(".,;" * (not metrics))
-    number = _NUMBERED.match(body)
-    body = body[number.end() :] if number else body
+def _parsed(text: str, metrics: str, lines: range) -> PastedRule | None:
+    body, number = " ".join(text.split()), None
+    if not metrics:
+        body = body.rstrip(".,;")  # it may end a sentence
+    if numbered := _NUMBERED.match(body):
+        body, number = body[numbered.end() :], int(numbered[1] or numbered[2])
     is_bracketed = re.search(r"\]: \d+ ==> \[.*\]: \d+$", body) is not None
     splits = _splits(body, _FPGROWTH_RULE if is_bracketed else _APRIORI_RULE)
-    values, ranked_by, remark = dict[str, float](), None, ""
+    if not splits:
+        return None
+    values: dict[str, float] = {}
+    ranked_by, remark = None, ""
     for marker, short, value, excess in re.findall(_METRIC, metrics):
-        remark += f"{values[_LONG_NAMES[short]]} " if _LONG_NAMES[short] in values else ""
-        values[_LONG_NAMES[short]] = float(value.replace(",", "."))
-        values |= {"excess": float(excess)} if excess else {}
-        ranked_by = _LONG_NAMES[short] if marker or short == "acc" else ranked_by
-    ordinal = number and int(number[1] or number[2])
-    return (
-        PastedRule(lines, ordinal, splits, (", ",) if is_bracketed else (" ",), values, ranked_by, text, remark)
-        if splits
-        else None
-    )
+        name = _LONG_NAMES[short]
+        if name in values:
+            remark += f"{values[name]} "
+        values[name] = float(value.replace(",", "."))
+        if excess:
+            values["excess"] = float(excess)
+        if marker or name == "acc":
+            ranked_by = name
+    separators = (", ",) if is_bracketed else (" ",)
+    return PastedRule(lines, number, splits, separators, values, ranked_by, text, remark)
 
 
 def _splits(body: str, pattern: re.Pattern[str]) -> list[Split]:

@@ -24,7 +24,9 @@ def _with_whole_numbers(text: str) -> str:
     lines = text.split("\n")
     widths = list(map(len, lines))
     width = max((len(line) for line in lines if "==>" in line), default=0)
-    for at in range(len(lines) - 1 if widths.count(width) > 1 else 0):
+    if widths.count(width) < 2:
+        return text
+    for at in range(len(lines) - 1):
         start, rest = lines[at].rpartition(" ")[2], lines[at + 1].partition(" ")[0]
         is_broken = rest == ":" or (start and rest and _UNBREAKABLE.fullmatch(start + rest))
         if widths[at] == width >= widths[at + 1] and is_broken:

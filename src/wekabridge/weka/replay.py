@@ -72,7 +72,8 @@ class Miner(ABC):
         settings = read_flags(words, cls.FLAGS, cls.NAME)
         settings.setdefault("threshold", cls.default_threshold(settings.get("metric_type", 0)))
         options = Options(cls.NAME, tuple(words), **settings)
-        for problem in chain(shared_problems(options), cls.problems(options)):
+        problem = next(chain(shared_problems(options), cls.problems(options)), None)
+        if problem is not None:
             raise InputError(problem)
         return options
 
@@ -196,13 +197,15 @@ class Miner(ABC):
     def run(self) -> Replay:
         """Weka mines every cycle afresh. One search at a low support answers for all the cycles above it."""
         counts, wanted = [cycle.count for cycle in self.schedule], self.options.rule_count
-        first, flooded = (
-            0,
-            len(counts),
-        )  # cycles before `first` have too few rules; at `flooded` a trial gave up
+        first = 0  # the cycles before it have too few rules
+        flooded = len(counts)  # the cycle at which a trial gave up
         while True:
-            probe = len(counts) - 1 if flooded == len(counts) else max(first, (first + flooded - 1) // 2)
-            probe = first if wanted <= 0 else probe
+            if wanted <= 0:
+                probe = first
+            elif flooded == len(counts):
+                probe = len(counts) - 1
+            else:
+                probe = max(first, (first + flooded - 1) // 2)
             trial = counts[probe] < counts[first]
             try:
                 itemsets = self.itemsets_at(counts[probe], trial=trial)
@@ -216,7 +219,13 @@ class Miner(ABC):
             if len(rules) >= wanted or probe == len(counts) - 1:
                 break
             first = probe + 1
-        enough = np.inf if wanted <= 0 else np.partition(rules.counts, -wanted)[-wanted] if len(rules) >= wanted else -1
+        # The loop stops at the first cycle whose count is no higher than this.
+        if wanted <= 0:
+            enough = np.inf
+        elif len(rules) >= wanted:
+            enough = np.partition(rules.counts, -wanted)[-wanted]
+        else:
+            enough = -1
         last = min(probe, bisect_left(counts, -enough, first, key=lambda count: -count))
         if counts[last] > counts[probe]:
             itemsets, rules = itemsets[itemsets.counts >= counts[last]], rules[rules.counts >= counts[last]]

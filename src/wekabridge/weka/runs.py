@@ -158,8 +158,8 @@ def why_nothing_was_found(data: Dataset, options: Options) -> str:
             f"as the lower bound -M {options.lower:g} demands. The best support is "
             f"{view.frequencies.max(initial=0) / len(data):.3g}; lower -M."
         )
+    others = " and passes the other options" if len(options.words) > 6 else ""
     return (
         f"No rule was found: none that is in {need:,} or more of the {len(data):,} rows has a {options.metric} of "
-        f"{options.threshold:g} or "
-        f"more{' and passes the other options' if len(options.words) > 6 else ''}. Lower -C or -M."
+        f"{options.threshold:g} or more{others}. Lower -C or -M."
     )

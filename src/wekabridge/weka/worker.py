@@ -119,10 +119,12 @@ def close_weka() -> None:
 
 def _checked_heap(heap: str | None) -> str | None:
     heap = heap or os.environ.get("WEKABRIDGE_HEAP")
+    if not heap:
+        return None
     found = re.fullmatch(r"(\d{1,7})([mg])b?", str(heap).strip().lower())
-    if heap and not (found and int(found[1]) * (1024 if found[2] == "g" else 1) >= _LEAST_HEAP_MB):
+    if not found or int(found[1]) * {"m": 1, "g": 1024}[found[2]] < _LEAST_HEAP_MB:
         raise InputError(f'`heap=` is a size of at least {_LEAST_HEAP_MB}m, such as "512m" or "4g"; found {heap!r}.')
-    return found[1] + found[2] if found else None
+    return found[1] + found[2]
 
 
 def ensure_started(heap: str | None = None) -> _Worker:
@@ -157,7 +159,8 @@ def ask(
                 try:
                     status, value = replies.get(timeout=0.05)  # in slices, or Windows would hold back Ctrl-C
                 except queue.Empty:
-                    status = "late" if time.monotonic() > deadline else status
+                    if time.monotonic() > deadline:
+                        status = "late"
         finally:
             if status not in ("done", "refused", "unreadable"):
                 close_weka()
