@@ -27,6 +27,7 @@ from wekabridge.weka.pasted_rules import PastedRule, Split
 COUNT_FIELDS = ("antecedent_count", "consequent_count", "count")
 RULE_NUMBERS, ITEMSET_COUNTS, RULE_COUNT = "rule numbers", "itemset counts", "number of rules"
 NOT_A_MEASURE = "it is no measure that the counts of a rule give"
+OtherNumbers = tuple[Array | float, str | None]  # with the excuse, if they cannot be compared
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,7 @@ class Claim:
     n: int | None = None
     findings: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    others: Mapping[str, tuple[Array | float, str | None]] = field(
-        default_factory=dict
-    )  # more numbers, with any excuse
+    others: Mapping[str, OtherNumbers] = field(default_factory=dict)
 
     def ledger(self) -> Ledger:
         """With every number that it has."""
@@ -74,7 +73,8 @@ def claim_of_rules(rules: Rules, tool: str, *, consequent_counts_known: bool = T
         values = {"count": rules.counts}
     values |= {name.removeprefix(REPORTED): own for name, own in rules.annotations.items() if name.startswith(REPORTED)}
     others = {name: (own, NOT_A_MEASURE) for name, own in rules.annotations.items() if not name.startswith(REPORTED)}
-    return Claim(rules, values, tool, n=(rules.n or None) if len(rules) else None, others=others)
+    n = rules.n if rules.n and len(rules) else None
+    return Claim(rules, values, tool, n=n, others=others)
 
 
 class Reading(NamedTuple):
@@ -117,9 +117,9 @@ def claim_of_paste(paste: Paste, spellings: Spellings, count: Callable[[Items], 
     )
 
 
-def _other_numbers(paste: Paste) -> dict[str, tuple[Array | float, str | None]]:
+def _other_numbers(paste: Paste) -> dict[str, OtherNumbers]:
     counts = [count for each in paste.itemsets for count in (each.count, each.class_count) if count is not None]
-    others: dict[str, tuple[Array | float, str | None]] = {name: (value, None) for name, value in paste.figures.items()}
+    others: dict[str, OtherNumbers] = {name: (value, None) for name, value in paste.figures.items()}
     others[RULE_NUMBERS] = np.array([rule.number for rule in paste.rules], float), None
     others[ITEMSET_COUNTS] = np.array(counts, float), None
     others[RULE_COUNT] = 0 if paste.says_none else np.nan, None
@@ -145,21 +145,27 @@ def _readings(rule: PastedRule, spellings: Spellings) -> list[Reading]:
         for antecedent in _after_prose(split.antecedent, separator, spellings)
         for consequent in spellings.readings(split.consequent, separator)
     }
+    if len(found) < 2:
+        return list(found)
     origins = spellings.vocabulary.origins or ()
-    possible = [
-        each
-        for each in (found if len(found) > 1 else ())
-        if len({origins[item][0] for item in each.antecedent + each.consequent})
-        == len(each.antecedent + each.consequent)
-        and (rule.is_bracketed or all(sorted(side) == list(side) for side in (each.antecedent, each.consequent)))
-    ]
-    return possible or list(found)
+
+    def is_possible(reading: Reading) -> bool:
+        """A rule has no attribute twice, and Apriori prints a side in the order of the attributes."""
+        items = reading.antecedent + reading.consequent
+        if len({origins[item][0] for item in items}) < len(items):
+            return False
+        return rule.is_bracketed or all(sorted(side) == list(side) for side in (reading.antecedent, reading.consequent))
+
+    return list(filter(is_possible, found)) or list(found)
 
 
 def _after_prose(side: str, separator: str, spellings: Spellings) -> list[Items]:
     """A quoted rule may follow other words on its line."""
     starts = [0, *(found.end() for found in re.finditer(r"""[\s"'“(*]+""", side[: side.find("=")]))]
-    return next(filter(None, (spellings.readings(side[start:], separator) for start in starts[:100])), [])
+    for start in starts[:100]:
+        if readings := spellings.readings(side[start:], separator):
+            return readings
+    return []
 
 
 def _fitting(
@@ -173,7 +179,7 @@ def _fitting(
 
     def spelled_exactly(item: int) -> int:
         name = "=".join((spellings.vocabulary.origins or ())[item])
-        return len(name) * bool(re.search(rf"{re.escape(name)}\W", rule.text))
+        return len(name) if re.search(rf"{re.escape(name)}\W", rule.text) else 0
 
     def misfit(each: Reading) -> tuple[int, ...]:
         is_whole_wrong = count(each.antecedent + each.consequent) != each.split.count

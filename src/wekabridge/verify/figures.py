@@ -41,9 +41,8 @@ def against_replay(figures: Mapping[str, float], ledger: Ledger, replay: Replay)
         if name not in (ROWS, ATTRIBUTES):
             actual = replay.figures.get(name, 0)
             losable = replay.miner.lost_by_older_versions(replay.passing).sum() if name == "rules found" else 0
-            yield from compared(
-                ledger, name, claimed, actual, OLDER_VERSION if 0 < actual - claimed <= losable else EDITED
-            )
+            cause = OLDER_VERSION if 0 < actual - claimed <= losable else EDITED
+            yield from compared(ledger, name, claimed, actual, cause)
 
 
 def _impossible(ledger: Ledger, name: str, claimed: float, why: str) -> Finding:
@@ -116,7 +115,9 @@ def _ways_to_mine(paste: Paste, rules: Rules, data: Dataset) -> Iterator[Apriori
     if not any("lift" in rule.metrics for rule in paste.rules):
         items = np.unique(rules.sides.take(rules.consequents).indices)
         columns = np.unique(np.searchsorted(data.schema.label_starts, items, side="right")).tolist()
-        for column in columns if len(columns) == 1 else [] if columns else range(1, min(data.schema.width, 50) + 1):
+        if len(columns) > 1:  # class rules have one attribute on the right
+            return
+        for column in columns or range(1, min(data.schema.width, 50) + 1):
             yield Apriori(data, replace(plain, class_rules=True, class_index=min(column, data.schema.width)))
 
 
@@ -142,8 +143,10 @@ def _level_findings(paste: Paste, ledger: Ledger, rules: Rules, data: Dataset) -
         why = f"the sizes of the levels are those of a count of {matches[0][-1]}, not {printed}"
         yield _impossible(ledger, "minimum support", paste.figures.get("minimum support", printed), why)
         return
+    if not sizes:
+        return
     # Without a Relation line, columns may have been removed.
-    if not sizes or (paste.relation is None and any(claimed.get(1, 0) < own.get(1, 1) for own in sizes[:1])):
+    if paste.relation is None and claimed.get(1, 0) < sizes[0].get(1, 1):
         return
     nearest = min(sizes, key=lambda own: sum(own[level] != size for level, size in claimed.items()))
     for level, name in names.items():

@@ -157,15 +157,14 @@ class CheckReport:
             return f"DISAGREED: {plural(len(self.findings), 'finding')} in {what} {tally}."
         if self.outcome == "unchecked":
             run = next(run for run in self.runs if not run.equal)
-            where, why = (
-                f" in the run at {run.place}" * bool(self.parts),
-                "".join(f": {each.reason}" for each in run.unchecked[:1]),
-            )
+            where = f" in the run at {run.place}" if self.parts else ""
+            why = f": {run.unchecked[0].reason}" if run.unchecked else ""
             return f"NO VERDICT: nothing could be compared{where} {tally}{why}."
         if self.complete and not self.parts and not len(self.rules):
             return f"AGREED: with these settings there is no rule, so there was nothing to check but that {tally}."
         scope = "The list is complete for these settings." if self.complete else "Completeness was not checked."
-        return f"AGREED: {what} {tally}. {'It is an excerpt, so the list is partial. ' * self.is_excerpt}{scope}"
+        extent = "It is an excerpt, so the list is partial. " if self.is_excerpt else ""
+        return f"AGREED: {what} {tally}. {extent}{scope}"
 
     def explain(self, number: int) -> str:
         """One rule worked out from its 2x2 table, formula by formula.
@@ -217,8 +216,10 @@ class CheckReport:
         if len(findings) < len(self.findings):
             findings.append(f"... and {len(self.findings) - len(findings):,} more")
         table = wording.comparison(self.rules[shown], self.numbers[shown], claimed, is_sound[shown], self.tool)
-        more = f"... and {plural(len(self.rules) - len(shown), 'more rule')}" * (0 < len(shown) < len(self.rules))
-        heading = f"{self.tool}{self.scope and f' ({self.scope})'} against {plural(self.rules.n, 'row')} of data"
+        left_out = len(self.rules) - len(shown)
+        more = f"... and {plural(left_out, 'more rule')}" if len(shown) and left_out else ""
+        scope = f" ({self.scope})" if self.scope else ""
+        heading = f"{self.tool}{scope} against {plural(self.rules.n, 'row')} of data"
         blocks = [
             wording.wrapped(heading),
             table,
@@ -289,11 +290,16 @@ def combined(reports: Sequence[CheckReport]) -> CheckReport:
     if len(runs) == 1:
         return runs[0]
     judged = [run.complete for run in runs if not run.is_excerpt]
+    complete = None
+    if False in judged:
+        complete = False
+    elif judged and all(judged):
+        complete = True
     return replace(
         runs[0],
         findings=[finding for run in runs for finding in run.findings],
         notes=list(dict.fromkeys(note for run in runs for note in run.notes)),
-        complete=False if False in judged else True if judged and all(judged) else None,
+        complete=complete,
         equal=sum(run.equal for run in runs),
         different=sum(run.different for run in runs),
         unchecked=[each for run in runs for each in run.unchecked],

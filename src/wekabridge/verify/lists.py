@@ -9,13 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from wekabridge.model.results import followed_by
-from wekabridge.model.rule_arrays import count_table
 from wekabridge.model.rules import Rules
 from wekabridge.runtime.kernels import Array
 from wekabridge.verify.figures import OLDER_VERSION
 from wekabridge.verify.findings import Finding
-from wekabridge.verify.values import Recount, rule_findings
-from wekabridge.weka.arithmetic import weka_metric
+from wekabridge.verify.values import Recount, list_faults
 from wekabridge.weka.replay import Replay
 
 
@@ -44,9 +42,9 @@ def difference(claimed: Rules, expected: Rules) -> Difference:
 def duplicate_findings(checked: Recount) -> list[Finding]:
     _, first, place = np.unique(_keys(checked.rules), return_index=True, return_inverse=True)
     repeats = np.flatnonzero(first[place] != np.arange(len(place)))
-    return rule_findings(
-        checked.rules, checked.numbers, repeats,
-        lambda row: ("duplicate", None, None, f"it repeats rule {checked.numbers[first[place[row]]]}"),
+    return list_faults(
+        checked.rules, checked.numbers, repeats, "duplicate",
+        lambda row: f"it repeats rule {checked.numbers[first[place[row]]]}",
     )  # fmt: skip
 
 
@@ -76,10 +74,11 @@ class ListCheck(NamedTuple):
 
 def list_findings(checked: Recount, replay: Replay, *, has_exact_ties: bool, is_excerpt: bool) -> ListCheck:
     """The list, its order and its numbering against those of the replay."""
-    expected, metric = replay.rules, replay.miner.options.metric
+    expected = replay.rules
     found = difference(checked.rules, expected)
     missing, surplus, listed = found.missing, found.surplus, np.flatnonzero(found.places >= 0)
-    values, own = (np.round(weka_metric(metric, *count_table(each)), 12) for each in (expected, checked.rules))
+    values = np.round(replay.miner.metric_of(expected), 12)
+    own = np.round(replay.miner.metric_of(checked.rules), 12)
     first = last = found.places
     if not has_exact_ties and len(expected):
         # Rules that tie may trade places, at the cut too.
@@ -87,21 +86,18 @@ def list_findings(checked: Recount, replay: Replay, *, has_exact_ties: bool, is_
         tied = surplus[(own[surplus] == values[-1]) & (difference(checked.rules[surplus], replay.passing).places >= 0)]
         cut = missing[values[missing] == values[-1]][: len(tied)]
         missing, surplus = np.setdiff1d(missing, cut), np.setdiff1d(surplus, tied[: len(cut)])
-    missing = missing[: 0 if is_excerpt else None]
+    if is_excerpt:
+        missing = missing[:0]
     is_losable = replay.miner.lost_by_older_versions(expected)
     beyond = f"with these options Weka does not list it (its last cycle needs a count of {replay.cycles[-1].count})"
 
-    def why_missing(row: int) -> tuple[str, None, None, str]:
-        return (
-            "missing",
-            None,
-            None,
-            f"with these options it is rule {row + 1}{f'. Likely cause: {OLDER_VERSION}' * bool(is_losable[row])}",
-        )
+    def why_missing(row: int) -> str:
+        place = f"with these options it is rule {row + 1}"
+        return f"{place}. Likely cause: {OLDER_VERSION}" if is_losable[row] else place
 
-    findings = rule_findings(expected, None, missing, why_missing)
-    findings += rule_findings(checked.rules, checked.numbers, surplus, lambda row: ("surplus", None, None, beyond))
-    misplaced = listed[out_of_order(first[listed])][: 0 if is_excerpt else None]
+    findings = list_faults(expected, None, missing, "missing", why_missing)
+    findings += list_faults(checked.rules, checked.numbers, surplus, "surplus", beyond)
+    misplaced = listed[:0] if is_excerpt else listed[out_of_order(first[listed])]
     is_numbered_right = (first < checked.numbers) & (checked.numbers <= last + 1)
     if not findings and not len(misplaced):
         is_numbered_right &= is_excerpt | (checked.numbers == np.arange(1, len(first) + 1))

@@ -25,7 +25,7 @@ from wekabridge.verify.findings import MOST_FINDINGS_OF_A_KIND, CheckReport, Fin
 from wekabridge.verify.ledger import Ledger
 from wekabridge.verify.lists import duplicate_findings, out_of_order
 from wekabridge.verify.spellings import Items, Spellings, garblings
-from wekabridge.verify.values import FEW_RULES, OTHER_DATA, Recount, rule_findings
+from wekabridge.verify.values import OTHER_DATA, Recount, are_most, list_faults
 from wekabridge.verify.weka_check import Expectation, against_the_list, recounted, weka_report
 from wekabridge.weka.apriori import Apriori
 from wekabridge.weka.arithmetic import weka_metric
@@ -95,7 +95,9 @@ def check_paste(
             shows_its_version = paste.rules and paste.has_only_confidences and not options.class_rules
             if options.starts_below_upper and not figures and not shows_its_version and ledger.has("cycles"):
                 ledger.enter("cycles", 0, "it is right for Weka 3.6 only, and the text does not show its version")
-            findings += gaps + (figures if complete is not None or paste.is_cut or not checked.is_of_other_data else [])
+            findings += gaps
+            if complete is not None or paste.is_cut or not checked.is_of_other_data:
+                findings += figures
         elif not checked.is_of_other_data:
             table = expectation.data if expectation.is_whole and expectation.elsewhere is None else None
             findings += [*_ranking_findings(paste, checked), *without_options(paste, ledger, checked.rules, table)]
@@ -104,9 +106,8 @@ def check_paste(
         ledger.withdraw("the run has no rule of Apriori or FPGrowth, and the size of the data says nothing of the work")
     report = weka_report(claim, checked, expectation, findings)
     numbers = checked.numbers.tolist()
-    is_excerpt = paste.is_cut or (
-        complete is None and (numbers != list(range(1, len(numbers) + 1)) or not paste.has_heading)
-    )
+    is_whole_list = paste.has_heading and numbers == list(range(1, len(numbers) + 1))
+    is_excerpt = paste.is_cut or (complete is None and not is_whole_list)
     has_other_columns = len(paste.attribute_names or prepared.given.attributes) != len(prepared.given.attributes)
     fit = Fit(
         has_other_columns, bool(shape), int(np.count_nonzero(~checked.agrees)), not expectation.is_whole, len(findings)
@@ -132,7 +133,7 @@ def _only_a_figure_differs(paste: Paste, shape: list[Finding], checked: Recount)
 def _shape_findings(paste: Paste, prepared: Preparation, expectation: Expectation, ledger: Ledger) -> Iterator[Finding]:
     """These lines say whether this is the table that Weka was given."""
     given = prepared.given
-    after = f" after {plural(len(prepared.filters), 'filter')}" * bool(prepared.filters)
+    after = f" after {plural(len(prepared.filters), 'filter')}" if prepared.filters else ""
     cause = (
         f"the table that Weka was given is not this data{after}: it was prepared in a way that the text does not "
         "record, or the line was edited"
@@ -187,7 +188,7 @@ def _itemset_findings(paste: Paste, spellings: Spellings, expectation: Expectati
     findings = [
         Finding(None, "count", choices[at][1], actual[at][0], EDITED, f"itemset {choices[at][0]}") for at in wrong
     ]
-    if len(wrong) > FEW_RULES and 2 * len(wrong) >= len(choices):
+    if are_most(len(wrong), len(choices)):
         findings = [replace(findings[0], cause=f"{OTHER_DATA}. {len(wrong):,} counts of itemsets differ")]
     unknown = [text for text, _, own in choices if not own and (class_items or " with class " not in text)]
     if unknown and not checked.names_unknown_items:
@@ -217,19 +218,15 @@ def _class_items(paste: Paste, expectation: Expectation, rules: Rules) -> list[i
 def _ranking_findings(paste: Paste, checked: Recount) -> Iterator[Finding]:
     """What the text's own order and threshold give away."""
     rules, numbers, metrics = checked.rules, checked.numbers, paste.ranked_by
-    if (
-        len(metrics) > 1
-        or not (metrics or paste.has_only_confidences)
-        or "acc" in metrics
-        or checked.names_unknown_items
-    ):
+    is_ranking_known = len(metrics) == 1 if metrics else paste.has_only_confidences
+    if not is_ranking_known or "acc" in metrics or checked.names_unknown_items:
         return
     metric = next(iter(metrics), "confidence")
     values = np.round(weka_metric(metric, *count_table(rules)), 12)
     if paste.has_heading and all(rule.number is not None for rule in paste.rules):
         by_number, unranked = np.argsort(numbers, kind="stable"), f"Weka lists rules by falling {metric}"
         misplaced = by_number[out_of_order(-values[by_number])]
-        yield from rule_findings(rules, numbers, misplaced, lambda row: ("order", None, None, unranked))
+        yield from list_faults(rules, numbers, misplaced, "order", unranked)
     low = np.flatnonzero(values < paste.figures.get("minimum metric", -np.inf) - 0.00501)
     below = f"its {metric} is below the header's minimum"
-    yield from rule_findings(rules, numbers, low, lambda row: ("surplus", None, None, below))
+    yield from list_faults(rules, numbers, low, "surplus", below)

@@ -52,7 +52,9 @@ def _codes(numbers: Array, labels: Sequence[str]) -> Array:
 def _equal_width_edges(numbers: Array, printed: set[float]) -> dict[float, float]:
     """Weka prints 0.3 for an edge at 0.29999999999999993, which a value of 0.3 lies above."""
     edges, known = [edge for edge in printed if np.isfinite(edge)], numbers[np.isfinite(numbers)]
-    for bins in range(2, MOST_BINS + 1) if edges and len(known) else ():
+    if not edges or not len(known):
+        return {}
+    for bins in range(2, MOST_BINS + 1):
         cuts = known.min() + (known.max() - known.min()) / bins * np.arange(1, bins)
         nearest = {edge: float(cuts[np.abs(cuts - edge).argmin()]) for edge in edges}
         if all(abs(edge - cut) < 5.1e-7 for edge, cut in nearest.items()):

@@ -19,7 +19,8 @@ def check_table(report: CheckReport) -> pa.Table:
     tables = []
     for number, run in enumerate(report.runs, 1):
         columns = {"rule": run.numbers, "ok": without_fault(run)} | compared_columns(run)
-        columns |= {"run": np.full(len(run.rules), number)} if report.parts else {}
+        if report.parts:
+            columns["run"] = np.full(len(run.rules), number)
         tables.append(result_table(run.rules, further=columns))
     return pa.concat_tables(tables, promote_options="permissive")
 

@@ -37,7 +37,8 @@ class Spellings:
         self._ids: dict[str, list[int]] = {}
         for spelling, item in spellings:
             ids = self._ids.setdefault(" ".join(spelling.split()), [])
-            ids += [] if item in ids else [item]
+            if item not in ids:
+                ids.append(item)
         self._unspaced: dict[str, list[int]] = {}
         for spelling, ids in self._ids.items():
             self._unspaced.setdefault(spelling.replace(" ", ""), []).extend(ids)
@@ -75,15 +76,17 @@ class Spellings:
 
     def _readings(self, side: str, separator: str) -> list[Items]:
         """Up to a few ways to read a side. A line wrapped inside a name is read without its spaces."""
-        return self._cuts(side, separator, self._ids) or self._cuts(
-            side.replace(" ", ""), separator.strip(), self._unspaced
-        )
+        if readings := self._cuts(side, separator, self._ids):
+            return readings
+        return self._cuts(side.replace(" ", ""), separator.strip(), self._unspaced)
 
     def _cuts(self, side: str, separator: str, ids: dict[str, list[int]]) -> list[Items]:
         side += separator
         reaching: dict[int, list[Items]] = {0: [()]}
         for start in range(len(side)):
-            for length in self._lengths if start in reaching else ():
+            if start not in reaching:
+                continue
+            for length in self._lengths:
                 stop = start + length
                 if stop > len(side):
                     break
@@ -102,7 +105,9 @@ class Spellings:
             if "=" in piece or separator == "," or self._ids.get(separator.join(pending)):
                 items.append(self.id_of(separator.join(pending)))
                 pending = []
-        return (*items, *([self.id_of(separator.join(pending))] if pending else []))
+        if pending:
+            items.append(self.id_of(separator.join(pending)))
+        return tuple(items)
 
     def plain(self, item: int) -> str:
         """As far as a line that was pasted can tell."""

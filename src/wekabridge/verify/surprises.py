@@ -41,7 +41,7 @@ def notes_on_values(rules: Rules, options: Options | None, printed_excess: bool)
 
 
 def notes_on_run(replay: Replay) -> Iterator[str]:
-    for notes in (_support_notes, _label_notes, _threshold_notes, _lower_bound_notes):
+    for notes in (_support_notes, _label_notes, _threshold_notes, _upper_bound_notes, _lower_bound_notes):
         with suppress(LimitError):  # a note is not worth a search that Weka itself never made
             yield from notes(replay)
 
@@ -88,48 +88,57 @@ def _label_notes(replay: Replay) -> Iterator[str]:
         yield "A cell that a sparse row omits holds the first label, which Apriori takes for an item unless given -Z."
 
 
-def _would_be_listed(replay: Replay, others: Rules, values: Array) -> Rules:
+def _would_be_listed(replay: Replay, others: Rules) -> Rules:
     """Those of `others` that would have changed the list."""
-    options, listed = replay.miner.options, replay.rules
-    full = len(listed) >= options.rule_count and not options.all_rules
-    worst = weka_metric(options.metric, *count_table(listed)).min(initial=np.inf) if full else -np.inf
-    return others[np.flatnonzero(values > worst)]
+    miner, listed = replay.miner, replay.rules
+    full = len(listed) >= miner.options.rule_count and not miner.options.all_rules
+    worst = miner.metric_of(listed).min(initial=np.inf) if full else -np.inf
+    return others[np.flatnonzero(miner.metric_of(others) > worst)]
 
 
 def _example(rules: Rules) -> str:
     return f"{plural(len(rules), 'rule')}, such as {rule_texts(rules[:1])[0].as_py()}"
 
 
+def _lost_under(replay: Replay, measure: str) -> Rules:
+    """The rules that Weka drops, though the exact value of this measure reaches its threshold."""
+    miner = replay.miner
+    bounds = Bounds({f"min_{measure}": miner.options.threshold})
+
+    def is_lost(a: Array, b: Array, ab: Array, n: int) -> Array:
+        return bounds.keep(a, b, ab, n) & miner.passes_other_tests(a, b, ab, n) & ~miner.passes(a, b, ab, n)
+
+    return miner.rules_of(replay.itemsets, is_lost)
+
+
 def _threshold_notes(replay: Replay) -> Iterator[str]:
+    options = replay.miner.options
+    has_room = len(replay.rules) < options.rule_count or options.all_rules
+    if not has_room or options.metric == "confidence":
+        return
+    is_conviction = options.metric == "conviction"
+    if len(lost := _lost_under(replay, "weka_conviction" if is_conviction else options.metric)):
+        why = f"Exactly on your threshold, and lost to Weka's floating-point rounding of {options.metric}"
+        yield f"{why}: {_example(lost)}."
+    if is_conviction and len(lost := _lost_under(replay, "conviction")):
+        why = "Dropped by Weka's +1 in conviction, though the textbook conviction passes your threshold"
+        yield f"{why}: {_example(lost)}."
+
+
+def _upper_bound_notes(replay: Replay) -> Iterator[str]:
     miner, options = replay.miner, replay.miner.options
-    if len(replay.rules) < options.rule_count or options.all_rules:
-        exact = Bounds({"min_" + options.metric.replace("conviction", "weka_conviction"): options.threshold})
-        textbook = Bounds({"min_conviction": options.threshold})
-        for bounds, why in (
-            (
-                exact,
-                f"Exactly on your threshold, and lost to Weka's floating-point rounding of {options.metric}",
-            ),
-            (
-                textbook,
-                "Dropped by Weka's +1 in conviction, though the textbook conviction passes your threshold",
-            ),
-        )[: 2 if options.metric == "conviction" else 0 if options.metric == "confidence" else 1]:
-
-            def is_lost(a: Array, b: Array, ab: Array, n: int, bounds: Bounds = bounds) -> Array:
-                return bounds.keep(a, b, ab, n) & miner.passes_other_tests(a, b, ab, n) & ~miner.passes(a, b, ab, n)
-
-            if len(lost := miner.rules_of(replay.itemsets, is_lost)):
-                yield f"{why}: {_example(lost)}."
     most = miner.count_range()[1]
-    if most < miner.n:
-        common = miner.rules_of(
-            replay.itemsets,
-            lambda a, b, ab, n: (ab > most) & (weka_metric(options.metric, a, b, ab, n) >= options.threshold),
-        )
-        if len(hidden := _would_be_listed(replay, common, weka_metric(options.metric, *count_table(common)))):
-            reused = " (-R overwrites -U, and a reused Apriori object keeps that value)" * options.drop_missing_columns
-            yield f"The upper bound -U {options.upper:g}{reused} hides {_example(hidden)}."
+    if most >= miner.n:
+        return
+
+    def is_too_common(a: Array, b: Array, ab: Array, n: int) -> Array:
+        return (ab > most) & (weka_metric(options.metric, a, b, ab, n) >= options.threshold)
+
+    if len(hidden := _would_be_listed(replay, miner.rules_of(replay.itemsets, is_too_common))):
+        bound = f"-U {options.upper:g}"
+        if options.drop_missing_columns:
+            bound += " (-R overwrites -U, and a reused Apriori object keeps that value)"
+        yield f"The upper bound {bound} hides {_example(hidden)}."
 
 
 def _lower_bound_notes(replay: Replay) -> Iterator[str]:
@@ -137,7 +146,7 @@ def _lower_bound_notes(replay: Replay) -> Iterator[str]:
     exact, lowest = _exact_least_count(miner), miner.schedule[-1].count
     lowest = max(lowest, miner.count_range()[0])
     if last.count > lowest and len(replay.rules):
-        best = weka_metric(options.metric, *count_table(replay.rules)).max()
+        best = miner.metric_of(replay.rules).max()
         if options.metric == "confidence" and best == 1:
             return
         stopped = f"The loop stopped at support {last.support:.2g}, once it had {plural(options.rule_count, 'rule')}"
@@ -150,7 +159,7 @@ def _lower_bound_notes(replay: Replay) -> Iterator[str]:
             itemsets, lambda *table: miner.passes(*table) & (weka_metric(options.metric, *table) > best)
         )
         if len(better):
-            top = weka_metric(options.metric, *count_table(better)).max()
+            top = miner.metric_of(better).max()
             yield (
                 f"{stopped}. At your lower bound the best {options.metric} is {top:.4g}, not {best:.4g}; "
                 "use -D 1 to rank all rules down to -M."
@@ -159,7 +168,7 @@ def _lower_bound_notes(replay: Replay) -> Iterator[str]:
         relaxed = miner_for(miner.data, replace(options, lower=1e-9), miner.source)
         rules = relaxed.rules_of(relaxed.itemsets_at(exact, trial=True))
         rules = rules[rules.counts < lowest]
-        if len(lost := _would_be_listed(replay, rules, weka_metric(options.metric, *count_table(rules)))):
+        if len(lost := _would_be_listed(replay, rules)):
             yield (
                 f"-M {options.lower:g} of {miner.n} rows means a count of {exact}, but Weka's rounding demands "
                 f"{lowest}. That loses {_example(lost)}."

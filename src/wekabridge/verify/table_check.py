@@ -20,11 +20,11 @@ from wekabridge.model.rules import Rules, rules_from_sides
 from wekabridge.model.vocabulary import Item, Vocabulary
 from wekabridge.reading.names import is_index_name
 from wekabridge.runtime.kernels import Array
-from wekabridge.verify.claims import COUNT_FIELDS, NOT_A_MEASURE, Claim
+from wekabridge.verify.claims import COUNT_FIELDS, NOT_A_MEASURE, Claim, OtherNumbers
 from wekabridge.verify.findings import CheckReport, Finding, with_account
 from wekabridge.verify.lists import difference, duplicate_findings
 from wekabridge.verify.spellings import Spellings
-from wekabridge.verify.values import OTHER_DATA, recount, rule_findings
+from wekabridge.verify.values import OTHER_DATA, list_faults, recount
 from wekabridge.weka.pasted import ROWS
 
 if TYPE_CHECKING:
@@ -53,26 +53,28 @@ def claim_of_frame(frame: pd.DataFrame, vocabulary: Vocabulary, positions: Seque
             "the table holds no rule, so nothing could be verified. Expected the columns antecedents and "
             f"consequents, or rules as {{a,b}} => {{c}}; found {listing(list(frame.columns))} and {len(frame)} rows."
         )
-    tool = (
-        "wekabridge"
-        if "baskets" in columns
-        else "arules"
-        if sides[0].name.lower() in ("lhs", *_RULE_COLUMNS)
-        else "mlxtend"
-    )
+    if "baskets" in columns:
+        tool = "wekabridge"
+    elif sides[0].name.lower() in ("lhs", *_RULE_COLUMNS):
+        tool = "arules"
+    else:
+        tool = "mlxtend"
     spellings = Spellings.of_names(vocabulary)
     antecedents, consequents = (_side_sets(side, spellings, positions) for side in sides)
-    values, others = {}, dict[str, tuple[Array | float, str | None]]()
-    for name in (name for name in columns if name not in {str(side.name).strip().lower() for side in sides}):
+    side_names = {str(side.name).strip().lower() for side in sides}
+    values: dict[str, Array] = {}
+    others: dict[str, OtherNumbers] = {}
+    for name, cells in columns.items():
+        if name in side_names:
+            continue
         field = _field_of(name)
-        numbers = _numbers(name, columns[name], is_measure=field is not None)
+        numbers = _numbers(name, cells, is_measure=field is not None)
         if field is not None and field not in values:
             values[field] = numbers
+        elif name == "baskets":
+            others[name] = numbers, None
         elif not is_index_name(name.capitalize()) and name not in ("rule", "ok"):
-            others[name] = (
-                numbers,
-                None if name == "baskets" else NOT_A_MEASURE if field is None else f"it repeats {field}",
-            )
+            others[name] = numbers, NOT_A_MEASURE if field is None else f"it repeats {field}"
     if "baskets" in others and not np.any(others["baskets"][0]):  # saved from SPMF's output, which gives no other count
         values = {name: own for name, own in values.items() if name == "count" or name.startswith(REPORTED)}
         del others["baskets"]
@@ -104,7 +106,9 @@ def _numbers(name: str, cells: pd.Series, *, is_measure: bool) -> Array:
         return np.asarray(cells.to_numpy(float, na_value=np.nan))
     texts = pd.Series([str(cell).strip() for cell in cells.tolist()], dtype=object)
     numbers = pd.to_numeric(texts.str.replace(",", ".").str.removesuffix("%"), errors="coerce")
-    for row in np.flatnonzero(numbers.isna() & ~texts.isin(_BLANKS))[: int(is_measure)]:
+    words = np.flatnonzero(numbers.isna() & ~texts.isin(_BLANKS))
+    if is_measure and len(words):
+        row = words[0]
         raise InputError(f"the {name} of rule {row + 1} is {excerpt(texts[row])}, which is not a number.")
     return np.asarray(numbers.to_numpy(float, na_value=np.nan) / np.where(texts.str.endswith("%"), 100, 1))
 
@@ -168,25 +172,16 @@ def check_rules(claim: Claim, source: Source, expect: Callable[[], Rules] | None
         stated = np.asarray(claim.others["baskets"][0])
         checked.ledger.compare("baskets", stated == source.n)
         wrong = stated[checked.ledger.differs("baskets")]
-        findings += [Finding(None, ROWS, each, source.n, OTHER_DATA) for each in wrong[:1].tolist()]
-    notes, complete, missing = (
-        ["Completeness was not checked: give the thresholds, such as `min_support=`."],
-        None,
-        None,
-    )
+        if len(wrong):
+            findings.append(Finding(None, ROWS, wrong[0].item(), source.n, OTHER_DATA))
+    notes = ["Completeness was not checked: give the thresholds, such as `min_support=`."]
+    complete, missing = None, None
     if expect is not None and not checked.names_unknown_items:
         expected = expect()
         found = difference(checked.rules, expected)
         surplus: Array = found.surplus[checked.rules.sides.sizes[checked.rules.antecedents[found.surplus]] > 0]
-        gaps = rule_findings(
-            expected, None, found.missing, lambda row: ("missing", None, None, _why_lost(expected, row))
-        )
-        gaps += rule_findings(
-            checked.rules,
-            checked.numbers,
-            surplus,
-            lambda row: ("surplus", None, None, "it does not pass the thresholds"),
-        )
+        gaps = list_faults(expected, None, found.missing, "missing", lambda row: _why_lost(expected, row))
+        gaps += list_faults(checked.rules, checked.numbers, surplus, "surplus", "it does not pass the thresholds")
         findings, notes, complete, missing = findings + gaps, [], not gaps, expected[found.missing]
     report = CheckReport(
         checked.rules, claim.values, checked.numbers, checked.agrees, findings, notes,

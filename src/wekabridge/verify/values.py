@@ -57,6 +57,20 @@ def rule_findings(
     return findings
 
 
+def list_faults(
+    rules: Rules, numbers: Array | None, rows: Array, field: str, cause: str | Callable[[int], str]
+) -> list[Finding]:
+    """Findings about whole rules, such as missing or surplus, which have no value to compare."""
+    return rule_findings(
+        rules, numbers, rows, lambda row: (field, None, None, cause(row) if callable(cause) else cause)
+    )
+
+
+def are_most(wrong: int, total: int) -> bool:
+    """Whether so many are wrong that one cause is behind them."""
+    return wrong > FEW_RULES and 2 * wrong >= total
+
+
 def recount(
     claim: Claim, known: int, n: int, count: Counter, cause_of: Callable[[Rules], str] | None = None
 ) -> Recount:
@@ -75,7 +89,8 @@ def recount(
     ledger, findings = claim.ledger(), list(claim.findings)
     if claim.n is not None:
         ledger.compare(ROWS, claim.n == n)
-        findings += [Finding(None, ROWS, claim.n, n, OTHER_DATA)] * (claim.n != n)
+        if claim.n != n:
+            findings.append(Finding(None, ROWS, claim.n, n, OTHER_DATA))
     is_faulty = _item_faults(rules, numbers, is_unknown, findings)
     actual = {name: actual_values(name, rules, claim.tool) for name in claim.values}
     differs = {name: ~_matches(name, claim.values[name], actual[name], claim) & ~is_faulty for name in actual}
@@ -85,24 +100,32 @@ def recount(
     counted = [name for name in differs if name in COUNT_FIELDS or "support" in name]
     is_miscounted = np.logical_or.reduce([np.zeros(len(rules), bool), *(differs[name] for name in counted)])
     miscounted = np.flatnonzero(is_miscounted)
-    cause = (cause_of and len(miscounted) and cause_of(claim.rules[miscounted])) or OTHER_DATA
-    # Where most rules are wrong, one cause is behind them and behind their metrics.
-    is_told_once = len(miscounted) > FEW_RULES and 2 * len(miscounted) >= len(rules)
+    cause = OTHER_DATA
+    if cause_of is not None and len(miscounted):
+        cause = cause_of(claim.rules[miscounted]) or OTHER_DATA
+
+    def add_findings(name: str, rows: Array, why: str) -> None:
+        claimed, own = claim.values[name], actual[name]
+        findings.extend(
+            rule_findings(rules, numbers, rows, lambda row: (name, claimed[row].item(), own[row].item(), why))
+        )
+
+    is_told_once = are_most(len(miscounted), len(rules))
     for name in sorted(differs, key=lambda name: name not in counted):
-        other = f"the value was edited, or {claim.tool} defines {name} differently"
-        other = cause if name in counted or claim.n not in (None, n) else other
-        is_told = is_told_once or (name not in counted and len(miscounted) and _follows_from_counts(name, claim, rules))
-        for rows, why in (
-            (differs[name] & is_miscounted & np.logical_not(is_told), cause),
-            (differs[name] & ~is_miscounted, other),
-        ):
-            findings += _value_findings(
-                rules, numbers, np.flatnonzero(rows), name, claim.values[name], actual[name], why
-            )
+        if len(miscounted) and not is_told_once:
+            is_news = differs[name] & is_miscounted
+            if name not in counted:
+                is_news &= ~_follows_from_counts(name, claim, rules)
+            add_findings(name, np.flatnonzero(is_news), cause)
+        if name in counted or claim.n not in (None, n):
+            why = cause
+        else:
+            why = f"the value was edited, or {claim.tool} defines {name} differently"
+        add_findings(name, np.flatnonzero(differs[name] & ~is_miscounted), why)
     if is_told_once:
         name = next(name for name in counted if differs[name][miscounted[0]])
         why = f"{cause}. The counts of {len(miscounted):,} of the {len(rules):,} rules differ"
-        findings += _value_findings(rules, numbers, miscounted[:1], name, claim.values[name], actual[name], why)
+        add_findings(name, miscounted[:1], why)
     findings.sort(key=lambda finding: finding.rule or 0)
     agrees = ~np.logical_or.reduce([is_faulty, *differs.values()])
     return Recount(rules, numbers, agrees, findings, ledger, bool(is_faulty.any()))
@@ -117,25 +140,23 @@ def _follows_from_counts(name: str, claim: Claim, rules: Rules) -> Array:
         return _matches(name, claim.values[name], actual_values(name, replace(rules, **counts), claim.tool), claim)
 
 
-def _value_findings(
-    rules: Rules, numbers: Array, rows: Array, name: str, claimed: Array, actual: Array, cause: str
-) -> list[Finding]:
-    return rule_findings(rules, numbers, rows, lambda row: (name, claimed[row].item(), actual[row].item(), cause))
-
-
 def _item_faults(rules: Rules, numbers: Array, is_unknown: Array, findings: list[Finding]) -> Array:
     """Which rules name an unknown item, or one item on both sides. Each unknown item is one finding."""
     both, names = unions(rules), rules.vocabulary.names
     is_malformed = (both.sizes < rules.measure("size")) | (rules.sides.sizes[rules.consequents] == 0)
     cause = "the consequent is empty, or an item stands on both sides"
-    findings += rule_findings(rules, numbers, np.flatnonzero(is_malformed), lambda row: ("items", None, None, cause))
+    findings += list_faults(rules, numbers, np.flatnonzero(is_malformed), "items", cause)
     unknown = np.flatnonzero(is_unknown & (both.value_counts(len(names)) > 0)).tolist()
-    holders, known = both.transposed(len(names)) if unknown else both, names[: int((~is_unknown).sum())]
-    for item in unknown[:MOST_UNKNOWN_ITEMS]:
+    if not unknown:
+        return np.asarray(is_malformed)
+    holders, known = both.transposed(len(names)), names[: int((~is_unknown).sum())]
+    told, untold = unknown[:MOST_UNKNOWN_ITEMS], unknown[MOST_UNKNOWN_ITEMS:]
+    for item in told:
         rows, why = holders[item], _why_unknown(str(names[item]), known)
-        why += f". {len(rows):,} rules name it" * (len(rows) > 1)
-        more = len(unknown) - MOST_UNKNOWN_ITEMS if item == unknown[:MOST_UNKNOWN_ITEMS][-1] else 0
-        why += f". The data lacks {more:,} more of the items too" * (more > 0)
+        if len(rows) > 1:
+            why += f". {len(rows):,} rules name it"
+        if untold and item == told[-1]:
+            why += f". The data lacks {len(untold):,} more of the items too"
         findings.append(
             Finding(int(numbers[rows[0]]), "items", names[item], None, why, rule_texts(rules[rows[:1]])[0].as_py())
         )
@@ -157,8 +178,10 @@ def actual_values(name: str, rules: Rules, tool: str) -> Array:
         return count_table(rules)[:3][COUNT_FIELDS.index(name)]
     if name == "excess":
         return excess_rows(weka_metric("leverage", *count_table(rules)), rules.n)
-    if name in ("antecedent support", "consequent support"):
-        return (rules.antecedent_counts if name[0] == "a" else rules.consequent_counts) / rules.n
+    if name == "antecedent support":
+        return rules.antecedent_counts / rules.n
+    if name == "consequent support":
+        return rules.consequent_counts / rules.n
     if name.startswith(REPORTED):  # in a saved run or check
         name = name.removeprefix(REPORTED)
         return actual_values(name, rules, "Weka" if name in METRICS else tool)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 
@@ -26,7 +25,7 @@ from wekabridge.verify.claims import RULE_COUNT, RULE_NUMBERS, Claim, claim_of_r
 from wekabridge.verify.figures import against_replay
 from wekabridge.verify.findings import CheckReport, Finding, with_account
 from wekabridge.verify.lists import difference, duplicate_findings, list_findings
-from wekabridge.verify.values import FEW_RULES, OTHER_DATA, Recount, actual_values, recount, rule_findings
+from wekabridge.verify.values import FEW_RULES, OTHER_DATA, Recount, actual_values, list_faults, recount, rule_findings
 from wekabridge.weka.algorithms import MINERS, class_name, miner_for
 from wekabridge.weka.options import Options
 from wekabridge.weka.pasted import figures_in
@@ -114,13 +113,15 @@ def against_the_list(
         checked.ledger.compare(RULE_NUMBERS, found.is_numbered_right)
         if not gaps and not len(misplaced):
             misplaced = np.flatnonzero(checked.ledger.differs(RULE_NUMBERS))
-    gaps = gaps + rule_findings(
-        checked.rules, checked.numbers, misplaced,
-        lambda row: ("order", None, None, f"with these options it is rule {found.places[row]}"),
+    gaps = gaps + list_faults(
+        checked.rules, checked.numbers, misplaced, "order",
+        lambda row: f"with these options it is rule {found.places[row]}",
     )  # fmt: skip
     if (trap := replay.miner.sparse_trap()) and not checked.findings and not gaps and not is_excerpt:
         gaps, missing = _lost_to_trap(checked, replay, trap)
-    return gaps + told, False if gaps else None if is_excerpt else True, missing
+    if gaps:
+        return gaps + told, False, missing
+    return told, None if is_excerpt else True, missing
 
 
 def _lost_to_trap(checked: Recount, replay: Replay, trap: str) -> tuple[list[Finding], Rules]:
@@ -129,7 +130,7 @@ def _lost_to_trap(checked: Recount, replay: Replay, trap: str) -> tuple[list[Fin
     baskets = Transactions(meant_rows(miner.data, miner.minable_labels()), miner.source.vocabulary)
     meant = miner_for(miner.data, miner.options, InMemory(baskets)).run().rules
     lost = difference(checked.rules, meant).missing
-    return rule_findings(meant, None, lost, lambda row: ("missing", None, None, trap)), meant[lost]
+    return list_faults(meant, None, lost, "missing", trap), meant[lost]
 
 
 def weka_report(claim: Claim, checked: Recount, expectation: Expectation, findings: list[Finding]) -> CheckReport:
@@ -166,10 +167,14 @@ def check_run(run: WekaRun, expectation: Expectation) -> CheckReport:
 
 
 def _differing_line(text: str, expected: str) -> Iterator[Finding]:
-    pairs = zip(text.splitlines()[::-1], expected.splitlines()[::-1], strict=False)
-    for found, own in islice((pair for pair in pairs if pair[0] != pair[1]), 0 if text.endswith(expected) else 1):
-        if found.isascii() or not own.isascii():  # some locales print other digits and signs
-            yield Finding(None, "printed line", found, own, OTHER_DATA)
+    """The last one that differs."""
+    if text.endswith(expected):
+        return
+    for found, own in zip(reversed(text.splitlines()), reversed(expected.splitlines()), strict=False):
+        if found != own:
+            if found.isascii() or not own.isascii():  # some locales print other digits and signs
+                yield Finding(None, "printed line", found, own, OTHER_DATA)
+            return
 
 
 def with_filter_remarks(report: CheckReport, original: Dataset, filter_spec: str) -> CheckReport:
@@ -185,7 +190,9 @@ def with_filter_remarks(report: CheckReport, original: Dataset, filter_spec: str
         f"the filter {_IMPUTING_FILTER} filled in missing cells, and Weka counted those as if they had been observed"
     )
     if "MultiFilter" not in filter_spec or filter_spec.count("-F") > 1:  # the user chose it
-        return replace(report, notes=notes + [f"In {len(changed)} of the rules, {cause}."] * bool(len(changed)))
+        if len(changed):
+            notes.append(f"In {len(changed)} of the rules, {cause}.")
+        return replace(report, notes=notes)
     cause += "; the Explorer gives a FilteredAssociator that filter unless you choose another"
     findings = rule_findings(
         rules,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import textwrap
 from collections.abc import Mapping, Sequence
 
@@ -15,24 +16,15 @@ from wekabridge.model.rules import Rules
 from wekabridge.runtime.kernels import Array
 
 WIDTH = 79
-SHOWN_MEASURES = (
-    "support",
-    "confidence",
-    "lift",
-    "leverage",
-    "weka_conviction",
-    "conviction",
-    "mutual_information",
-)
-_HEADINGS = (
-    "support",
-    "conf.",
-    "lift",
-    "leverage",
-    "conviction\n(Weka's)",
-    "conviction\n(textbook)",
-    "MI\n(bits)",
-)
+SHOWN_MEASURES = {  # with their headings
+    "support": "support",
+    "confidence": "conf.",
+    "lift": "lift",
+    "leverage": "leverage",
+    "weka_conviction": "conviction\n(Weka's)",
+    "conviction": "conviction\n(textbook)",
+    "mutual_information": "MI\n(bits)",
+}
 _LIST_FIELDS = ("missing", "surplus", "order", "duplicate", "text", "items", "options", "filter", "attributes")
 
 
@@ -56,14 +48,17 @@ def _spelled(value: object) -> str:
 
 
 def finding_text(rule: int | None, text: str, field: str, claimed: object, recounted: object, cause: str) -> str:
-    subject = text if rule is None else f"rule {rule} ({text})" if text else f"rule {rule}"
+    subject = text
+    if rule is not None:
+        subject = f"rule {rule} ({text})" if text else f"rule {rule}"
+    opening = f"{subject}: " if subject else ""
     if field in _LIST_FIELDS:
         detail = "" if claimed is None else f" ({_spelled(claimed)})"
-        return f"{subject}{': ' * bool(subject)}{field}{detail}: {cause}."
+        return f"{opening}{field}{detail}: {cause}."
     if recounted is None:
         return f"{field} is given as {_spelled(claimed)}, which cannot be: {cause}."
     values = f"{field.replace('_', ' ')} is given as {_spelled(claimed)}, but is {_spelled(recounted)}"
-    return f"{subject}{': ' * bool(subject)}{values}. Likely cause: {cause}."
+    return f"{opening}{values}. Likely cause: {cause}."
 
 
 def comparison(rules: Rules, numbers: Array, claimed: Mapping[str, Array], agrees: Array, tool: str) -> str:
@@ -72,10 +67,10 @@ def comparison(rules: Rules, numbers: Array, claimed: Mapping[str, Array], agree
     claimed = {"support": claimed["count"] / rules.n, **claimed} if "count" in claimed else claimed
     # Two lines a rule: the tool's values, then ours.
     columns = {"": texts_from([f"   {'Weka' if tool == 'Weka' else 'given'}", "   Python"] * len(rules))}
-    for name, heading in zip(SHOWN_MEASURES, _HEADINGS, strict=True):
+    for name, heading in SHOWN_MEASURES.items():
         theirs = claimed.get(claimed_as(name, tool), np.full(len(rules), np.nan))
         pairs = zip(theirs.tolist(), rules.measure(name).tolist(), strict=True)
-        cells = [("" if given != given else f"{given:.4f}", f"{own:.4f}") for given, own in pairs]
+        cells = [("" if math.isnan(given) else f"{given:.4f}", f"{own:.4f}") for given, own in pairs]
         columns[heading] = np.array(cells).ravel()
     table = [line.rstrip() for line in text_table(columns).split("\n")]
     lines = table[:2]
@@ -113,6 +108,6 @@ def worked_rule(number: int, rule: Rules, claimed: Mapping[str, float], tool: st
     for name, (formula, filled) in formulas.items():
         theirs = claimed.get(claimed_as(name, tool), np.nan)
         title = {"weka_conviction": "Weka's conviction", "mutual_information": "mutual information"}.get(name, name)
-        beside = "" if theirs != theirs else f"   ({tool}: {theirs:.6g})"
+        beside = "" if math.isnan(theirs) else f"   ({tool}: {theirs:.6g})"
         lines += ["", f"{title} = {formula}", f"    = {filled}", f"    = {rule.measure(name)[0]:.6f}{beside}"]
     return "\n".join(lines)

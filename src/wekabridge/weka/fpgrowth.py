@@ -15,13 +15,13 @@ from wekabridge.errors import InputError, listing
 from wekabridge.mining.shapes import RuleTest
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.results import REPORTED
-from wekabridge.model.rule_arrays import count_table, unions
+from wekabridge.model.rule_arrays import unions
 from wekabridge.model.rules import Rules
 from wekabridge.reading.one_label import lists_only_presence
 from wekabridge.runtime.kernels import Array
 from wekabridge.storage.cells import SparseCells
 from wekabridge.storage.tables import stored_column
-from wekabridge.weka.arithmetic import Cycle, weka_metric
+from wekabridge.weka.arithmetic import Cycle
 from wekabridge.weka.options import METRICS, SHARED_FLAGS, Flags, Options, whole_number
 from wekabridge.weka.printing import SHORT_NAMES, rounded_texts, rule_numbers, side_texts
 from wekabridge.weka.replay import Miner, Replay
@@ -162,7 +162,7 @@ class FPGrowth(Miner):
 
     def lost_by_older_versions(self, rules: Rules) -> Array:
         """Weka 3.6 loses some of the rules that sit exactly on the threshold."""
-        return np.isclose(weka_metric(self.options.metric, *count_table(rules)), self.options.threshold, 1e-12, 0)
+        return np.isclose(self.metric_of(rules), self.options.threshold, 1e-12, 0)
 
     def figures(self, replay: Replay) -> dict[str, float]:
         return {"rules found": len(replay.passing), "rules shown": min(len(replay.passing), self.options.rule_count)}

@@ -172,6 +172,10 @@ class Miner(ABC):
     def lost_by_older_versions(self, rules: Rules) -> Array:
         return np.zeros(len(rules), bool)
 
+    def metric_of(self, rules: Rules) -> Array:
+        """The one that it ranks by."""
+        return weka_metric(self.options.metric, *count_table(rules))
+
     def passes(self, a: Array, b: Array, ab: Array, n: int) -> Array:
         passing: Array = weka_metric(self.options.metric, a, b, ab, n) >= self.options.threshold
         return passing & self.passes_other_tests(a, b, ab, n)
@@ -234,7 +238,7 @@ class Miner(ABC):
     def _listed(self, rules: Rules) -> Rules:
         options = self.options
         wanted = self.listed_count(len(rules))
-        metric = weka_metric(options.metric, *count_table(rules))
+        metric = self.metric_of(rules)
         if 0 < wanted < len(rules):
             contenders = metric >= np.partition(metric, -wanted)[-wanted]
             rules, metric = rules[contenders], metric[contenders]
