@@ -96,7 +96,7 @@ def _differing(
     """Each itemset as its rule with one item on the right that differs most surely, if any does."""
     level, size = significance.log_level(alpha / tests), matrix.shape[1]
     ab = contrast.count(Ragged.from_matrix(matrix), totals)
-    rights = list(range(size - 1, -1 if size > 2 else 0, -1))
+    rights = list(reversed(range(size))) if size > 2 else [1]
     log_p = np.array([_log_p_values(contrast, np.delete(matrix, at, 1), matrix[:, at], ab, level) for at in rights])
     rows = np.flatnonzero(log_p.min(axis=0) <= level)
     places = np.array(rights)[log_p[:, rows].argmin(axis=0)]
@@ -104,10 +104,8 @@ def _differing(
         confidences = ab[:, rows, None] / contrast.frequencies[:, matrix[rows]]
         places = np.abs(confidences[0] - confidences[1]).argmin(axis=1)
     is_right = np.arange(size) == places[:, None]
-    left, right = (
-        Ragged.from_matrix(matrix[rows][own].reshape(-1, width))
-        for own, width in ((~is_right, size - 1), (is_right, 1))
-    )
+    left = Ragged.from_matrix(matrix[rows][~is_right].reshape(-1, size - 1))
+    right = Ragged.from_matrix(matrix[rows][is_right].reshape(-1, 1))
     columns = contrast.named(len(rows))
     columns |= {
         "antecedents": frozensets(left, baskets.vocabulary),

@@ -37,7 +37,12 @@ class Evaluation:
 
     def __str__(self) -> str:
         gain = self.hit_rate - self.baseline_hit_rate
-        verdict = "no different from" if abs(gain) <= self.margin else "better than" if gain > 0 else "worse than"
+        if abs(gain) <= self.margin:
+            verdict = "no different from"
+        elif gain > 0:
+            verdict = "better than"
+        else:
+            verdict = "worse than"
         return (
             f"One item was hidden in each of {plural(self.baskets, 'basket')}, and {self.k} were suggested.\n"
             f"hit rate      {self.hit_rate:6.1%}  with {plural(self.rules, 'rule')}\n"

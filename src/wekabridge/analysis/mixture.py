@@ -75,17 +75,17 @@ def _points(data: Dataset, label: int | None) -> tuple[tuple[str, ...], Array, A
     columns = [at for at, attribute in enumerate(data.attributes) if attribute.kind == NUMERIC and at != label]
     if not columns or data.weights is not None:
         raise InputError("EM clustering needs at least one numeric column, and rows without weights.")
-    points, names = (
-        np.column_stack([stored_column(data, at) for at in columns]),
-        tuple(data.attributes[at].name for at in columns),
-    )
+    points = np.column_stack([stored_column(data, at) for at in columns])
+    names = tuple(data.attributes[at].name for at in columns)
     if len(gaps := np.argwhere(~np.isfinite(points))):
         raise InputError(
             f"row {gaps[0, 0] + 1} has no finite value for {excerpt(names[gaps[0, 1]])}, and EM needs every value "
             f"({len(gaps)} are missing). Fill them in, drop those rows, or leave the column out with `ignore=`."
         )
-    if label is None or data.attributes[label].kind == NOMINAL:
-        return names, points, None if label is None else stored_column(data, label)
+    if label is None:
+        return names, points, None
+    if data.attributes[label].kind == NOMINAL:
+        return names, points, stored_column(data, label)
     codes: dict[object, int] = {None: -1}
     return names, points, np.array([codes.setdefault(value, len(codes)) for value in decoded_column(data, label)])
 

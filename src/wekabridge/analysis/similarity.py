@@ -71,9 +71,10 @@ def nearest_to_each(baskets: Transactions, k: int) -> Pairs:
 
     def search(span: tuple[int, int]) -> int:
         _nearest(index.arrays, index.sizes, *span, *index.scratch(), k, others.ravel(), values.ravel())
-        order = np.lexsort([others[slice(*span)], -values[slice(*span)]])
+        rows = slice(*span)
+        order = np.lexsort([others[rows], -values[rows]])
         for column in (others, values):
-            column[slice(*span)] = np.take_along_axis(column[slice(*span)], order, axis=1)
+            column[rows] = np.take_along_axis(column[rows], order, axis=1)
         return span[1] - span[0]
 
     with progress(index.n, "comparing") as advance:
@@ -88,7 +89,8 @@ def pairs_above(baskets: Transactions, least: float) -> Pairs:
     needed = np.array([max(1, -(-union * fraction.numerator // fraction.denominator)) for union in unions], np.int32)
 
     def search(span: tuple[int, int]) -> Array:
-        (start, stop), scratch, found = span, index.scratch(), [np.zeros((3, 0), np.int32)]
+        start, stop = span
+        scratch, found = index.scratch(), [np.zeros((3, 0), np.int32)]
         out = np.empty((3, index.n + (1 << 16)), np.int32)
         while start < stop:
             start, filled = _pairs(index.arrays, index.sizes, start, stop, needed, *scratch, out)
@@ -99,7 +101,8 @@ def pairs_above(baskets: Transactions, least: float) -> Pairs:
     with progress(len(index.spans), "comparing") as advance:
         for part in map_lazily(search, index.spans):
             parts.append(part)
-            _refuse_many(total := total + part.shape[1], "Raise `min_similarity=`, or ask for the `k=` nearest.")
+            total += part.shape[1]
+            _refuse_many(total, "Raise `min_similarity=`, or ask for the `k=` nearest.")
             advance(1)
     first, second, shared = np.concatenate(parts, axis=1)
     values = shared / (index.sizes[first] + index.sizes[second] - shared)

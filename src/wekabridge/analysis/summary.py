@@ -74,12 +74,13 @@ def size_ranges(baskets: Transactions, exact: int) -> dict[str, int]:
     least, most = (int(sizes.min()), int(sizes.max())) if len(sizes) else (0, 0)
     starts, width = [least], 1
     while starts[-1] <= most:
-        width *= 2 if len(starts) > exact else 1
+        if len(starts) > exact:
+            width *= 2
         starts.append(starts[-1] + width)
     counts = np.histogram(sizes, starts)[0].tolist()
     ends = (min(following - 1, most) for following in starts[1:])
     return {
-        f"{start:,}" + f" to {end:,}" * (end > start): count
+        f"{start:,} to {end:,}" if end > start else f"{start:,}": count
         for start, end, count in zip(starts, ends, counts, strict=False)
     }
 

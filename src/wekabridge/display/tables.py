@@ -25,9 +25,8 @@ def number_text(value: float) -> str:
 
 def money_texts(values: Array) -> Array:
     distinct, place = np.unique(values, return_inverse=True)
-    return np.array([f"{value:,.2f}" if abs(value) >= 1 else number_text(value) for value in distinct.tolist()], str)[
-        place
-    ]
+    texts = [f"{value:,.2f}" if abs(value) >= 1 else number_text(value) for value in distinct.tolist()]
+    return np.array(texts, str)[place]
 
 
 def probability_texts(logarithms: Array) -> Array:

@@ -22,7 +22,7 @@ def shown_width(text: str) -> int:
     if text.isascii():
         return len(text)
     spacing = (letter for letter in text if unicodedata.category(letter) not in ("Mn", "Cf"))
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in spacing)
+    return sum(2 if unicodedata.east_asian_width(letter) in ("W", "F") else 1 for letter in spacing)
 
 
 def plural(count: int, noun: str) -> str:
@@ -38,5 +38,7 @@ def percent(share: float) -> str:
 
 def basket_text(items: Sequence[object], most: int = 6) -> str:
     """Quoted, so that the ends of each item show."""
-    shown = [excerpt(item, 30) for item in items[:most]] + [f"and {len(items) - most:,} more"] * (len(items) > most)
+    shown = [excerpt(item, 30) for item in items[:most]]
+    if len(items) > most:
+        shown.append(f"and {len(items) - most:,} more")
     return f"[{', '.join(shown)}]"

@@ -46,11 +46,10 @@ def basis(settings: Settings, baskets: Transactions | None, further: Sequence[tu
     ]
     if baskets is None:
         return markup.section("What this rests on", markup.facts(entries))
-    summary, name = (
-        summarize(baskets, SHOWN_ITEMS),
-        (recounts[-1].get("data") or "the other data") if recounts else "the data",
-    )
-    empty = f" ({summary.empty_baskets:,} of them empty)" * bool(summary.empty_baskets)
+    summary, name = summarize(baskets, SHOWN_ITEMS), "the data"
+    if recounts:
+        name = str(recounts[-1].get("data") or "the other data")
+    empty = f" ({summary.empty_baskets:,} of them empty)" if summary.empty_baskets else ""
     sizes = f"{plural(summary.baskets, 'basket')}{empty} and {plural(summary.items, 'item')}"
     sizes += f"; a basket holds {summary.mean_size:.1f} on average"
     charts = markup.bars(
@@ -64,7 +63,8 @@ def basis(settings: Settings, baskets: Transactions | None, further: Sequence[tu
 def _choices(thresholds: Arguments, steps: Sequence[Arguments]) -> list[tuple[str, str]]:
     """In the order that they took effect: the search cuts to the best after its own tests."""
     within = {"significant"} & thresholds.keys()
-    within |= {"without_redundant"} if thresholds.keys() & {"non_redundant", "min_improvement"} else set()
+    if thresholds.keys() & {"non_redundant", "min_improvement"}:
+        within.add("without_redundant")
     later = list(map(_step, steps))
     tests = sum(step["step"] in within for step in steps[: len(within)])
     if "top" in thresholds and tests:
@@ -78,7 +78,7 @@ def _spelled(value: Json) -> str:
     if isinstance(value, dict):
         value = [f"{name}: {_spelled(own)}" for name, own in value.items()]
     if isinstance(value, list):
-        more = f" and {len(value) - MOST_LISTED:,} more" * (len(value) > MOST_LISTED)
+        more = f" and {len(value) - MOST_LISTED:,} more" if len(value) > MOST_LISTED else ""
         return ", ".join(map(_spelled, value[:MOST_LISTED])) + more
     return f"{value:,}" if type(value) is int else str(value)
 
@@ -101,5 +101,6 @@ def _thresholds(arguments: Arguments) -> Iterator[str]:
 
 
 def _step(step: Arguments) -> str:
-    arguments = "; ".join(_thresholds(step))
-    return _STEPS.get(str(step["step"]), str(step["step"])) + f": {arguments}" * bool(arguments)
+    name, arguments = str(step["step"]), "; ".join(_thresholds(step))
+    words = _STEPS.get(name, name)
+    return f"{words}: {arguments}" if arguments else words

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -26,13 +26,8 @@ from wekabridge.verify.values import actual_values
 if TYPE_CHECKING:
     import pandas as pd
 
-_AGREES, _UNCHECKED, _DIFFERS, _MISSING, _UNREADABLE = (
-    "✓ numbers agree",
-    "? not compared",
-    "✗ differs",
-    "✗ missing",
-    "✗ unreadable",
-)
+_AGREES, _UNCHECKED = "✓ numbers agree", "? not compared"
+_DIFFERS, _MISSING, _UNREADABLE = "✗ differs", "✗ missing", "✗ unreadable"
 _BY_FIELD = {"items": "✗ unknown item", "surplus": "✗ surplus", "duplicate": "✗ duplicate", "order": "✗ out of order"}
 _VERDICTS = [_AGREES, _UNCHECKED, _DIFFERS, _MISSING, _UNREADABLE, *_BY_FIELD.values()]
 _ALWAYS_SHOWN = ("count", "confidence", "lift", "conviction", "mutual_information")
@@ -75,18 +70,12 @@ def check_page(report: CheckReport, baskets: Transactions | None, title: str | N
     parts = [rows for name, run in zip(names, report.runs, strict=True) for rows in _rows_of(name, run)]
     parts, lacking = _within_the_limit(parts)
     content = _content(parts, report)
-    row_of: dict[tuple[str, str], int] = {}
-    first = 0
-    for part in parts:
-        row_of |= {(part.run, text): first + row for row, texts in part.remarks.items() for text in texts}
-        first += len(part.rules)
+    row_of = {(run, text): row for run, row, texts in _remarks(parts) for text in texts}
     findings = []
     for name, run in zip(names, report.runs, strict=True):
         for text in map(str, run.findings):
-            words, row = (
-                markup.text(f"{name}: {text}" if report.parts else text),
-                row_of.get((name, text)),
-            )
+            words = markup.text(f"{name}: {text}" if report.parts else text)
+            row = row_of.get((name, text))
             findings.append(words if row is None else markup.opener(words, "row", row))
     settings, verdict = report.settings, markup.paragraph(report.verdict(), "verdict-line")
     sections = [
@@ -95,20 +84,27 @@ def check_page(report: CheckReport, baskets: Transactions | None, title: str | N
         markup.section("Notes", markup.listed(list(map(markup.text, report.notes)))),
         basis(settings | {"thresholds": {}}, baskets, _what_was_checked(report)),
     ]
-    rounding = " Weka rounds to two decimals, so its 1 may be a recount of 0.9953." * (report.tool == "Weka")
+    rounding = " Weka rounds to two decimals, so its 1 may be a recount of 0.9953." if report.tool == "Weka" else ""
     given = sum(len(run.rules) for run in report.runs)
-    others = {_MISSING: "that should be there", _UNREADABLE: "that could not be read"}
-    counts = {
-        words: sum(int((part.verdicts == _VERDICTS.index(own)).sum()) for part in parts)
-        for own, words in others.items()
-    }
-    rows = "".join(f", and {count:,} {words}" for words, count in counts.items() if count)
+    rows = ""
+    for kind, words in ((_MISSING, "that should be there"), (_UNREADABLE, "that could not be read")):
+        if count := np.count_nonzero(content.arrays["verdict"] == _VERDICTS.index(kind)):
+            rows += f", and {count:,} {words}"
     extent = (
         f"There is a row for each of the {plural(given, 'rule')} given{rows}. In a cell the recount is on top, and "
         f"below it in italics what was given, with ≠ where they differ.{rounding} {lacking}"
     )
     lead = f"The numbers of {report.tool}, each counted again from the data"
     return Page(title or f"Check of {settings['data'] or 'association rules'}", lead, sections, content, extent.strip())
+
+
+def _remarks(parts: list[_Rows]) -> Iterator[tuple[str, int, list[str]]]:
+    """Each with its run, and its row on the page."""
+    first = 0
+    for part in parts:
+        for row, texts in part.remarks.items():
+            yield part.run, first + row, texts
+        first += len(part.rules)
 
 
 def _what_was_checked(report: CheckReport) -> list[tuple[str, str]]:
@@ -136,7 +132,8 @@ def _rows_of(name: str, run: CheckReport) -> list[_Rows]:
         return "weka_conviction" if is_wekas else field.removeprefix(REPORTED)
 
     verdicts = np.where(run.agrees, _VERDICTS.index(_AGREES), _VERDICTS.index(_DIFFERS))
-    verdicts[: 0 if run.has_compared_rules else None] = _VERDICTS.index(_UNCHECKED)
+    if not run.has_compared_rules:
+        verdicts[:] = _VERDICTS.index(_UNCHECKED)
     remarks: dict[int, list[str]] = {}
     for finding, row in run._rows_of_findings():
         remarks.setdefault(row, []).append(str(finding))
@@ -172,10 +169,10 @@ def _within_the_limit(parts: list[_Rows]) -> tuple[list[_Rows], str]:
     is_kept[np.argsort(is_sound, kind="stable")[:MOST_RULES]] = True
     pieces = np.split(is_kept, np.cumsum([len(part.rules) for part in parts])[:-1])
     sound, faulty = (int(np.count_nonzero(~is_kept & own)) for own in (is_sound, ~is_sound))
-    lacking = (
-        f"This page lacks the last {sound:,} rows that agree{f', and the last {faulty:,} that do not' * bool(faulty)}."
-    )
-    return [part.take(np.flatnonzero(own)) for part, own in zip(parts, pieces, strict=True)], lacking
+    lacking = f"This page lacks the last {sound:,} rows that agree"
+    if faulty:
+        lacking += f", and the last {faulty:,} that do not"
+    return [part.take(np.flatnonzero(own)) for part, own in zip(parts, pieces, strict=True)], f"{lacking}."
 
 
 def _content(parts: list[_Rows], report: CheckReport) -> Content:
@@ -192,29 +189,22 @@ def _content(parts: list[_Rows], report: CheckReport) -> Content:
     content.arrays["number"] = np.concatenate([part.numbers for part in parts])
     content.leading.append({"key": "number", "title": "No."})
     keys = {key for part in parts for key in part.given}
-    for key in sorted(
-        {*keys, *_ALWAYS_SHOWN}, key=lambda key: (_ORDER.index(key) if key in _ORDER else len(_ORDER), key)
-    ):
+    shown = {*keys, *_ALWAYS_SHOWN}
+    for key in [*(key for key in _ORDER if key in shown), *sorted(shown.difference(_ORDER))]:
         name = key.replace(" ", "_")
         if key in _OWN_COLUMNS:
             recounted = np.concatenate([_recounted(key, part.rules) for part in parts])
             content.add(name, np.where(is_counted, recounted, np.nan), *_OWN_COLUMNS[key])
-        content.columns.append(
-            {"key": name} | ({"beside": f"given_{name}", "differs": f"differs_{name}"} if key in keys else {})
-        )
+        column = {"key": name}
         if key in keys:
-            blanks = [np.full(len(part.rules), np.nan) for part in parts]
-            given = [part.given.get(key, blank) for part, blank in zip(parts, blanks, strict=True)]
-            differing = [part.differing.get(key, blank == 0) for part, blank in zip(parts, blanks, strict=True)]
-            content.arrays |= {
-                f"given_{name}": np.concatenate(given, dtype=float),
-                f"differs_{name}": np.concatenate(differing),
-            }
-            content.described[f"given_{name}"] = {"format": "asGiven"}
-    first = 0
-    for part in parts:
-        content.remarks |= {first + row: own for row, own in part.remarks.items()}
-        first += len(part.rules)
+            given = [part.given.get(key, np.full(len(part.rules), np.nan)) for part in parts]
+            differing = [part.differing.get(key, np.zeros(len(part.rules), bool)) for part in parts]
+            column["beside"], column["differs"] = f"given_{name}", f"differs_{name}"
+            content.arrays[column["beside"]] = np.concatenate(given, dtype=float)
+            content.arrays[column["differs"]] = np.concatenate(differing)
+            content.described[column["beside"]] = {"format": "asGiven"}
+        content.columns.append(column)
+    content.remarks = {row: texts for _, row, texts in _remarks(parts)}
     return content
 
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 SHOWN_RULES, SHOWN_ITEMS = 8, 10
 _COUNT_COLUMNS = ("antecedent_count", "consequent_count", "count", "baskets")
 _P_HELP = "How often chance alone would give so large a difference, after allowing for all that were tried."
+_NONE_DIFFERS = "No association differs by more than chance explains."
 
 
 def comparison_page(rules: pd.DataFrame, items: pd.DataFrame | None, title: str | None) -> Page:
@@ -28,9 +29,7 @@ def comparison_page(rules: pd.DataFrame, items: pd.DataFrame | None, title: str 
     groups = "; ".join(f"{name}: {plural(size, 'basket')}" for name, size in sizes.items())
     entries = [markup.opener(_sentence(shown.iloc[row]), "row", row) for row in range(min(len(shown), SHOWN_RULES))]
     how = "These differ by more than chance explains, and by more than one of their items being commoner would."
-    answer = markup.paragraph(
-        how if entries else "No association differs by more than chance explains.", "quiet" * bool(entries)
-    )
+    answer = markup.paragraph(how, "quiet") if entries else markup.paragraph(_NONE_DIFFERS)
     sections = [
         markup.section("Associations that differ", answer, markup.listed(entries, tag="ol")),
         "" if items is None else _items(items),
@@ -38,10 +37,9 @@ def comparison_page(rules: pd.DataFrame, items: pd.DataFrame | None, title: str 
     ]
     first, second = list(sizes) if len(sizes) == 2 else ("the group", "the rest")
     extent = f"In a cell {first} is on top, and below it in italics {second}. Brackets hold 95% intervals."
-    extent += f" This page lacks the {len(rules) - MOST_RULES:,} rules with the highest p-values." * (
-        len(rules) > MOST_RULES
-    )
-    lead = f"{plural(len(rules), 'association')} that differ{'s' * (len(rules) == 1)}"
+    if len(rules) > MOST_RULES:
+        extent += f" This page lacks the {len(rules) - MOST_RULES:,} rules with the highest p-values."
+    lead = f"{plural(len(rules), 'association')} that {'differs' if len(rules) == 1 else 'differ'}"
     heading = f"{first} against {second}" if len(sizes) == 2 else "Each group against the rest"
     return Page(title or heading, lead, sections, _content(shown, first, second), extent)
 
@@ -86,7 +84,8 @@ def _content(frame: pd.DataFrame, first: str, second: str) -> Content:
                 f"{prefix}{measure}_{end}": frame[f"{measure}_{side}_{end}"].to_numpy(float) for end in ("low", "high")
             }
     content.facet = "group"
-    content.leading = [{"key": "group", "title": "Group"}] * (first not in content.labels["group"])
+    if first not in content.labels["group"]:
+        content.leading = [{"key": "group", "title": "Group"}]
     content.add(
         "adjusted_p_value", frame["log10_adjusted_p_value"].to_numpy(float), "Adjusted p", _P_HELP, "probability"
     )

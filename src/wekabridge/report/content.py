@@ -77,7 +77,8 @@ class Content:
         places: dict[str, int] = {}
         self.arrays[key] = np.array([places.setdefault(text, len(places)) for text in texts], np.int32)
         self.labels[key] = list(places)
-        self.leading += [{"key": key, "title": title}] if title else []
+        if title:
+            self.leading.append({"key": key, "title": title})
 
     def to_json(self) -> str:
         size = {"title": "Items", "help": "How many items both sides have together.", "format": "whole"}

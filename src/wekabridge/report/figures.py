@@ -57,9 +57,9 @@ def _ticks(labels: Sequence[object], width: int) -> dict[str, object]:
 
 def _strongest(rules: Rules, top: int, title: str) -> tuple[Rules, str]:
     shown = compacted(rules.top(top, "lift"))
-    return shown, title + f"<br><sup>the top {len(shown):,} of {len(rules):,} rules by lift</sup>" * (
-        len(shown) < len(rules)
-    )
+    if len(shown) < len(rules):
+        title += f"<br><sup>the top {len(shown):,} of {len(rules):,} rules by lift</sup>"
+    return shown, title
 
 
 def _varied(rules: Rules, top: int, title: str) -> tuple[Rules, str]:
@@ -70,8 +70,9 @@ def _varied(rules: Rules, top: int, title: str) -> tuple[Rules, str]:
     turns[by_consequent] = np.arange(len(rules)) - np.searchsorted(grouped, grouped)
     strongest = np.isin(ranked.consequents, ranked.consequents[turns == 0][: max(MOST_CONSEQUENTS, top // 2)])
     shown = compacted(ranked[np.sort(np.lexsort([turns, ~strongest])[: require_whole("top", top)])])
-    part = f" ({len(shown):,} of {len(rules):,} rules: each consequent's highest lifts)"
-    return shown, title + part * (len(shown) < len(rules))
+    if len(shown) < len(rules):
+        title += f" ({len(shown):,} of {len(rules):,} rules: each consequent's highest lifts)"
+    return shown, title
 
 
 def _hover_texts(rules: Rules) -> list[str]:

@@ -16,12 +16,14 @@ def text(words: object) -> str:
 
 def section(heading: str, *parts: str, kind: str = "") -> str:
     """`parts` are HTML. With none there is no section."""
-    head = f"<h2>{text(heading)}</h2>" * bool(heading)
-    return f'<section class="{kind}">{head}{"".join(parts)}</section>' * any(parts)
+    if not any(parts):
+        return ""
+    head = f"<h2>{text(heading)}</h2>" if heading else ""
+    return f'<section class="{kind}">{head}{"".join(parts)}</section>'
 
 
 def paragraph(words: str, kind: str = "") -> str:
-    return f'<p class="{kind}">{text(words)}</p>' * bool(words)
+    return f'<p class="{kind}">{text(words)}</p>' if words else ""
 
 
 def opener(markup: str, kind: str, number: int) -> str:
@@ -31,11 +33,16 @@ def opener(markup: str, kind: str, number: int) -> str:
 
 def listed(entries: Sequence[str], shown: int = 10, tag: str = "ul") -> str:
     """Of HTML. The later entries are folded away."""
-    rest = entries[shown:MOST_ENTRIES]
-    first, later = ("".join(f"<li>{entry}</li>" for entry in own) for own in (entries[:shown], rest))
-    folded = f'<details><summary>{len(rest):,} more</summary><{tag} start="{shown + 1}">{later}</{tag}></details>'
-    left_out = paragraph(f"{len(entries) - MOST_ENTRIES:,} more are not listed.") * (len(entries) > MOST_ENTRIES)
-    return f"<{tag}>{first}</{tag}>" * bool(entries) + folded * bool(rest) + left_out
+    if not entries:
+        return ""
+    items = [f"<li>{entry}</li>" for entry in entries[:MOST_ENTRIES]]
+    html = f"<{tag}>{''.join(items[:shown])}</{tag}>"
+    if rest := items[shown:]:
+        later = f'<{tag} start="{shown + 1}">{"".join(rest)}</{tag}>'
+        html += f"<details><summary>{len(rest):,} more</summary>{later}</details>"
+    if len(entries) > MOST_ENTRIES:
+        html += paragraph(f"{len(entries) - MOST_ENTRIES:,} more are not listed.")
+    return html
 
 
 def facts(entries: Sequence[tuple[str, str]]) -> str:
@@ -50,7 +57,8 @@ def table(columns: Mapping[str, Sequence[object]], words: Sequence[str], faults:
     lines = []
     for row, cells in enumerate(zip(*columns.values(), strict=True)):
         own = "".join(f"<td {kind}>{text(cell)}</td>" for cell, kind in zip(cells, kinds, strict=True))
-        lines.append(f'<tr class="{"fault" * bool(faults and faults[row])}">{own}</tr>')
+        row_kind = "fault" if faults and faults[row] else ""
+        lines.append(f'<tr class="{row_kind}">{own}</tr>')
     rows = f"<thead><tr>{head}</tr></thead><tbody>{''.join(lines)}</tbody>"
     return f'<div class="scrolls"><table class="listed cards">{rows}</table></div>'
 

@@ -33,18 +33,19 @@ def rules_page(
     shown, lacking = _within_the_limit(rules)
     content, settings = Content.of_rules([shown]), rules.settings
     recounts = [step.get("data") or "other data" for step in settings["steps"] if step["step"] == "recount"]
-    extent = _add_columns(content, shown, settings["data"] or "the first data", str(recounts[-1]) if recounts else "")
+    recounted_on = str(recounts[-1]) if recounts else ""
+    extent = _add_columns(content, shown, settings["data"] or "the first data", recounted_on)
     is_ranked = "by" in settings["thresholds"] or any(step["step"] in ("top", "sort") for step in settings["steps"])
     content.sort = "" if is_ranked else "lift"
-    left_out = "Every rule that does not pass the above. " * bool(settings["thresholds"]) + lacking
+    left_out = f"Every rule that does not pass the above. {lacking}" if settings["thresholds"] else lacking
     sections = [
-        "" if findings is None else _findings(*findings, content, str(recounts[-1]) if recounts else "this data"),
-        _how_they_held(rules, str(recounts[-1])) if recounts else "",
+        "" if findings is None else _findings(*findings, content, recounted_on or "this data"),
+        _how_they_held(rules, recounted_on) if recounted_on else "",
         basis(settings, baskets, [("Left out", left_out), *(("Note", _for_a_reader(note)) for note in rules.notes)]),
     ]
-    where = f" in {settings['data']}" * bool(settings["data"]) + "".join(
-        f", counted on {name}" for name in recounts[-1:]
-    )
+    where = f" in {settings['data']}" if settings["data"] else ""
+    if recounted_on:
+        where += f", counted on {recounted_on}"
     lead = f"{plural(len(rules), 'association rule')} in {plural(rules.n, 'basket')}"
     return Page(title or f"Association rules{where}", lead, sections, content, f"{extent} {lacking}".strip())
 
@@ -66,9 +67,8 @@ def _within_the_limit(rules: Rules) -> tuple[Rules, str]:
         kept[np.flatnonzero(rules.counts == count)[:MOST_RULES]] = True
         tied = f", but for the first {MOST_RULES:,} with exactly {count:,} in the order of the result"
     lacking = f"{len(rules) - int(kept.sum()):,} of the {len(rules):,} rules"
-    return rules._take(
-        np.flatnonzero(kept)
-    ), f"This page lacks {lacking}: those in {plural(count, 'basket')} or fewer{tied}."
+    said = f"This page lacks {lacking}: those in {plural(count, 'basket')} or fewer{tied}."
+    return rules._take(np.flatnonzero(kept)), said
 
 
 def _add_columns(content: Content, rules: Rules, first: str, other: str) -> str:
@@ -85,17 +85,12 @@ def _add_columns(content: Content, rules: Rules, first: str, other: str) -> str:
     for key, column in columns.items():
         if (former := rules.annotations.get(f"original_{key}")) is not None:
             column["beside"], content.beside_name = f"original_{key}", first
-            content.add(
-                column["beside"],
-                former,
-                f"{key.capitalize()} before",
-                f"Its {key} in {first}.",
-                "money" if key == VALUE else "real",
-            )
+            kind = "money" if key == VALUE else "real"
+            content.add(column["beside"], former, f"{key.capitalize()} before", f"Its {key} in {first}.", kind)
     content.columns = list(columns.values())
-    return f"The numbers are those of {other}. Below some, in italics, are those of {first}." * bool(
-        content.beside_name and other
-    )
+    if content.beside_name and other:
+        return f"The numbers are those of {other}. Below some, in italics, are those of {first}."
+    return ""
 
 
 def _findings(findings: Itemsets, rules: Rules, content: Content, where: str) -> str:
@@ -112,7 +107,7 @@ def _findings(findings: Itemsets, rules: Rules, content: Content, where: str) ->
     notes = (markup.paragraph(f"{note[0].upper()}{note[1:]}.") for note in findings.notes)
     return markup.section(
         f"What matters most in {where}",
-        markup.paragraph(how * bool(entries), "quiet"),
+        markup.paragraph(how, "quiet") if entries else "",
         markup.listed(entries, SHOWN_FINDINGS, "ol"),
         *notes,
     )

@@ -54,7 +54,8 @@ def log_p_values(tables: Tables, level: float) -> tuple[Array, Array]:
     least_z = -special.ndtri_exp(level * np.log(10) - np.log(2))
     z, open_rows = np.zeros(tables.a.shape[1]), np.flatnonzero(tables.are_testable)
     open_rows = open_rows[_most_z(tables.take(open_rows)) >= least_z]
-    z[open_rows] = _signed_z(part := tables.take(open_rows), _same_odds_ratio(part))
+    part = tables.take(open_rows)
+    z[open_rows] = _signed_z(part, _same_odds_ratio(part))
     # Where one item is clearly the one whose share differs, the other was not the one that was added.
     shift_a, shift_b = _shift(tables.a, tables.n), _shift(tables.b, tables.n)
     for fit, applies in (
@@ -63,7 +64,8 @@ def log_p_values(tables: Tables, level: float) -> tuple[Array, Array]:
         (_same_reverse_conviction, shift_b <= np.maximum(shift_a, CLEAR_SHIFT)),
     ):
         rows = np.flatnonzero((np.abs(z) >= least_z) & applies)
-        own = _signed_z(part := tables.take(rows), fit(part))
+        part = tables.take(rows)
+        own = _signed_z(part, fit(part))
         z[rows] = np.where(np.abs(own) < np.abs(z[rows]), own, z[rows]) * (own * z[rows] > 0)
     z *= np.abs(z) >= least_z
     return (np.log(2) + special.log_ndtr(-np.abs(z))) / np.log(10), z > 0

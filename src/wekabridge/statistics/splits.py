@@ -29,7 +29,7 @@ def log_levels(alpha: float, item_count: int, most_size: int) -> Array:
 
 def neutral(name: str) -> int:
     """The value of independent parts."""
-    return int(name == "lift")
+    return 1 if name == "lift" else 0
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,5 @@ def every_split(sets: Ragged, counts: Array, count: Count, n: int, direction: Di
     halves = np.flatnonzero((masks > 0) & (2 * masks < whole))
     others = halves + whole[halves] - 2 * masks[halves]
     starts = offsets(np.diff(firsts) // 2 - 1)
-    return Splits(
-        starts, subset_counts[halves], subset_counts[others], counts[owners[halves]], n, direction
-    ), is_redundant
+    splits = Splits(starts, subset_counts[halves], subset_counts[others], counts[owners[halves]], n, direction)
+    return splits, is_redundant
