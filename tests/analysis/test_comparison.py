@@ -37,7 +37,6 @@ def test_halves_do_not_differ_even_where_one_item_is_commoner(held, change):
         b[:, item] = {"none": b[:, item], "added": b[:, item] | chosen, "dropped": b[:, item] & chosen}[change]
         alarms += not wb.compare(a, b, max_size=2 + seed % 2).empty
         assert change != "added" or wb.compare_items(a, b)["item"][0] == item
-    print("false alarms:", alarms)
     assert alarms <= 0.05 * SEEDS
 
 
@@ -89,4 +88,6 @@ def test_what_cannot_be_compared_is_refused():
         wb.compare("arff/shop.csv")
     with pytest.raises(wb.InputError, match="1 group"):
         wb.compare("arff/orders.csv", **ORDERS, group="Region", where={"Region": "North"})
-    assert "adjusted_p_value" in wb.compare([["a"]], [["b"]])
+    nothing = wb.compare([["a"]], [["b"]])
+    assert nothing.empty
+    assert "adjusted_p_value" in nothing.columns

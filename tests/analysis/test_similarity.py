@@ -18,7 +18,10 @@ def test_neighbours_and_pairs_agree_with_brute_force(seed):
     k, everyone = 1 + seed % 7, wb.most_similar(baskets, k=1 + seed % 7)
     for at, basket in enumerate(baskets):
         expected = nearest(baskets, basket, k, at)
-        for found in (everyone[everyone["query"] == at], wb.most_similar(baskets, at, k=k))[: 1 + (at < 3)]:
+        answers = [everyone[everyone["query"] == at]]
+        if at < 3:
+            answers.append(wb.most_similar(baskets, at, k=k))
+        for found in answers:
             assert list(zip(found["basket"], found["jaccard"], strict=True)) == expected
     pairs = wb.similar_pairs(baskets, min_similarity=1 / 3)
     assert sorted(zip(pairs["query"], pairs["basket"], strict=True)) == [

@@ -252,7 +252,9 @@ def test_real_outputs_verify(real_data, output, data, options, count):
 
 
 def test_every_real_output_parses(real_data):
-    for path in (real_data / "weka-output").glob("*.txt"):
+    paths = list((real_data / "weka-output").glob("*.txt"))
+    assert len(paths) >= 9
+    for path in paths:
         text = path.read_text("utf-8")
         runs = parse_runs(text)
         assert sum(len(run.rules) for run in runs) == text.count("==>"), path.name

@@ -17,6 +17,7 @@ def test_native_engine_equals_real_weka(first):
 
 
 def test_a_real_run_has_findings_only_where_weka_has_a_known_fault():
+    texts_checked = 0
     for seed in range(400):
         text, words, algorithm = differential.case(seed)
         if differential.outcome(text, words, algorithm, "native") is None:
@@ -28,6 +29,8 @@ def test_a_real_run_has_findings_only_where_weka_has_a_known_fault():
         ), seed
         if report.ok and len(run.rules) and "==>" in run.text:
             assert wb.check(io.StringIO(text), run.text, options=words).ok, seed
+            texts_checked += 1
+    assert texts_checked > 50
 
 
 @pytest.mark.parametrize(
@@ -50,3 +53,4 @@ def test_dense_data_is_not_mined_below_the_cycle_that_suffices():
     baskets = [[item for item in range(50) if item != at] for at in range(50)]
     java, native = (wb.run_weka(baskets, engine=engine) for engine in ("java", "native"))
     assert native.text == java.text
+    assert len(native.rules) == 10

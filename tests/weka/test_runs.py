@@ -50,7 +50,9 @@ def test_numeric_columns_need_bins():
 
 def test_an_id_column_is_not_mined():
     frame = pd.DataFrame({"id": [1, 2, 3], "sky": ["sunny", "sunny", "rainy"], "play": ["yes", "yes", "no"]})
-    assert "id=" not in wb.run_weka(frame).text
+    text = wb.run_weka(frame).text
+    assert "sky=sunny" in text
+    assert "id=" not in text
 
 
 def test_a_file_that_only_we_can_read_is_rewritten_for_weka(saved):
