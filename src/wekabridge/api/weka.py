@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from wekabridge.model.rules import Rules
     from wekabridge.verify.findings import CheckReport
     from wekabridge.verify.read_back import ReadBack
+    from wekabridge.weka.algorithms import Algorithm
     from wekabridge.weka.runs import WekaRun
 
 
@@ -30,7 +31,6 @@ class LiveAssociator(Protocol):
     def build_associations(self, data: Instances) -> None: ...
 
 
-Algorithm = Literal["apriori", "fpgrowth", "filtered"]
 Engine = Literal["java", "native"]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 from wekabridge.errors import InputError, excerpt
 from wekabridge.mining.requests import Source
@@ -14,6 +15,7 @@ from wekabridge.weka.options import Flags, Options, read_flags, split_words, who
 from wekabridge.weka.replay import Miner
 
 MINERS: dict[str, type[Miner]] = {miner.NAME: miner for miner in (Apriori, FPGrowth)}
+Algorithm = Literal["apriori", "fpgrowth", "filtered"]
 FILTERED, FILTERED_CLASS = "filtered", "weka.associations.FilteredAssociator"
 DEFAULT_FILTER = "weka.filters.supervised.attribute.Discretize"
 
