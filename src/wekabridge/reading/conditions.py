@@ -16,7 +16,7 @@ from wekabridge.formats.tables import Column
 from wekabridge.reading.kinds import NO_NUMBER, are_numbers
 from wekabridge.reading.names import positions
 from wekabridge.reading.options import ReadOptions, split_condition
-from wekabridge.reading.prices import numbers_in
+from wekabridge.reading.prices import numbers_in, prices_in
 from wekabridge.reading.spelling import clean_names
 from wekabridge.runtime.kernels import Array
 
@@ -63,7 +63,7 @@ class Condition:
     def _compare(self, column: Column, decimal_comma: bool) -> Array:
         holds, limit = _ORDERS[self.sign], str(self.values[0]).strip()
         if not self.compares_moments:
-            numbers, odd = numbers_in(column, decimal_comma)
+            numbers, odd = numbers_in(column, prices_in(column), decimal_comma)
             if odd is None:
                 return np.asarray(holds(numbers, float(limit)))
             raise InputError(f"{excerpt(self.name)} holds {excerpt(column.values[odd])}, which is not a number.")

@@ -12,7 +12,7 @@ from wekabridge.errors import excerpt, listing
 from wekabridge.model.vocabulary import Item
 from wekabridge.reading.body import Body
 from wekabridge.reading.kinds import NO_NUMBER
-from wekabridge.reading.prices import currencies_in, numbers_in
+from wekabridge.reading.prices import currencies_in, numbers_in, prices_in
 from wekabridge.reading.spelling import clean_names
 from wekabridge.reading.tidying import Sightings
 from wekabridge.runtime.kernels import Array
@@ -27,13 +27,14 @@ def line_amounts(body: Body, lines: Array, seen: Sightings) -> Array:
         selected = body.column(position)
         column = selected.take(lines)
         whole = selected if body.unselected is None else body.unselected.column(position)
-        numbers, odd = numbers_in(column, body.plan.decimal_comma, whole)
+        prices = prices_in(whole)
+        numbers, odd = numbers_in(column, prices, body.plan.decimal_comma)
         if odd is not None:
             row = int(lines[np.argmax(column.codes == odd)])
             body.refuse(
                 row, f"{excerpt(column.name)} holds {excerpt(column.values[odd])}, which is no amount. Correct it."
             )
-        if column.numbers is None and len(currencies := currencies_in(column)) > 1:
+        if len(currencies := currencies_in(column, prices)) > 1:
             row = int(lines[np.argmax(column.codes == list(currencies.values())[1])])
             problem = f"{excerpt(column.name)} has amounts in {listing(currencies)}, which cannot be added up."
             body.refuse(row, f"{problem} Convert them to one currency, or keep one with `where=`.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 
@@ -22,20 +23,32 @@ _WRITTEN_WITH_A_POINT = frozenset("$£¥₹₩円元원￥")
 _SPACING = str.maketrans("", "", "'’ \xa0\u202f")
 
 
-def numbers_in(column: Column, decimal_comma: bool, whole: Column | None = None) -> tuple[Array, int | None]:
+Prices = dict[str, re.Match[str]]
+
+
+def prices_in(column: Column) -> Prices:
+    """Each text that has the form of a price, taken apart."""
+    if column.numbers is not None:
+        return {}
+    texts = (value for value in column.values.tolist() if isinstance(value, str))
+    return {text: found for text in texts if (found := _PRICE.fullmatch(text.strip()))}
+
+
+def numbers_in(column: Column, prices: Prices, decimal_comma: bool) -> tuple[Array, int | None]:
     """For each value its number, or NaN; and the first value that some row has and that is no number.
 
-    The marks are told from the `whole` column, where `column` has only some of its rows.
+    The marks are told from the `prices`, which are those of all rows even where `column` has only some.
     """
     if column.numbers is not None:
-        return column.numbers, next(iter(np.flatnonzero(np.isinf(column.numbers)).tolist()), None)
-    point = _decimal_mark(column if whole is None else whole, decimal_comma)
-    thousands = ",."[point == ","]
+        infinite = np.flatnonzero(np.isinf(column.numbers))
+        return column.numbers, int(infinite[0]) if len(infinite) else None
+    point = _decimal_mark(prices.values(), decimal_comma)
+    thousands = "." if point == "," else ","
     well_formed = re.compile(rf"(?:\d*|[1-9]\d{{0,2}}(?:[{thousands}]\d{{2,3}})*[{thousands}]\d{{3}})(?:[{point}]\d+)?")
     numbers, odd = np.full(len(column.values), np.nan), None
     for at, value in enumerate(column.values.tolist()):
         cell = str(value).strip()
-        found = _PRICE.fullmatch(cell)
+        found = prices.get(value) if isinstance(value, str) else _PRICE.fullmatch(cell)
         # A worksheet's true number 2.125 looks like thousands among texts such as 1,50.
         is_unclear = point == "," and not decimal_comma and "." in cell and are_numbers([cell], False)
         if isinstance(value, float) and np.isfinite(value):
@@ -51,23 +64,23 @@ def numbers_in(column: Column, decimal_comma: bool, whole: Column | None = None)
     return numbers, odd
 
 
-def currencies_in(column: Column) -> dict[str, int]:
+def currencies_in(column: Column, prices: Prices) -> dict[str, int]:
     """Each with a value that has it."""
-    return {_currency(found): at for at, found in _prices(column).items() if _currency(found) and column.counts[at]}
-
-
-def _prices(column: Column) -> dict[int, re.Match[str]]:
-    texts = {at: value for at, value in enumerate(column.values.tolist()) if isinstance(value, str)}
-    return {at: found for at, text in texts.items() if (found := _PRICE.fullmatch(text.strip()))}
+    if not prices:
+        return {}
+    currencies = {}
+    for at, value in enumerate(column.values.tolist()):
+        if isinstance(value, str) and value in prices and (currency := _currency(prices[value])) and column.counts[at]:
+            currencies[currency] = at
+    return currencies
 
 
 def _currency(price: re.Match[str]) -> str:
     return (price["before"] or price["after"] or "").upper().rstrip(".")
 
 
-def _decimal_mark(column: Column, decimal_comma: bool) -> str:
+def _decimal_mark(prices: Collection[re.Match[str]], decimal_comma: bool) -> str:
     """A last mark that is not before exactly three digits, or that follows another or a lone 0, settles it."""
-    prices = _prices(column).values()
     numbers = [price["digits"].translate(_SPACING) for price in prices]
     for number in numbers:
         if found := re.search(r"([.,])(?:\d{1,2}|\d{4,})$|^0?([.,])|\.\d+(,)|,\d+(\.)", number):
