@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from wekabridge.arrays.item_lists import encode_arrow_lists, encode_lists
 from wekabridge.errors import InputError
-from wekabridge.formats.tables import MISSING, Column, Table, whole_where_possible
+from wekabridge.formats.tables import Column, Table, are_present, whole_where_possible
 from wekabridge.model.dataset import Dataset
 from wekabridge.runtime.kernels import Array
 
@@ -93,7 +93,7 @@ def _column(name: Hashable, series: Any) -> Column:
     default = int(codes[-1]) if fill else -1
     column = Column(name, values, codes[: len(codes) - len(fill)], height, numbers, False, rows, default)
     has_texts = kind in ("string", "mixed", "mixed-integer")
-    return column.keeping(np.flatnonzero((values != MISSING[0]) & (values != MISSING[1]))) if has_texts else column
+    return column.keeping(np.flatnonzero(are_present(values))) if has_texts else column
 
 
 def _is_collection(kind: type) -> bool:

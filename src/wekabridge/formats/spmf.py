@@ -49,16 +49,16 @@ def read(content: Content) -> list[Cells]:
     rows = _first_rows(content)
     ends = "S" if b"S" in rows else "".join(mark for mark in ":|" if mark.encode() in rows)
     parser = _Parser(Dialect(" ", stop_at=ends, comments="#%@"), has_marks=re.search(rb" -|[(\[<]", rows) is not None)
-    if b"@" not in content.head.data or not _NAME.search(content.head.data):
-        if ":" in ends:
-            blocks = list(content.blocks())
-            return [Cells(_with_utilities(parser, blocks), how="space-separated, with SPMF's utilities", parser=parser)]
+    has_names, has_utilities = b"@" in content.head.data and _NAME.search(content.head.data), ":" in ends
+    if not has_names and not has_utilities:
         first, whole = parser.dialect.first_and_whole(content)
         return [Cells(parser.unmarked(first), lambda: parser.unmarked(whole()), how="space-separated", parser=parser)]
-    # A name may stand anywhere in the file, so such a file is one chunk.
     blocks = list(content.blocks())
+    numbered = _with_utilities(parser, blocks) if has_utilities else parser.parse(iter(blocks), is_first=True)
+    if not has_names:
+        return [Cells(numbered, how="space-separated, with SPMF's utilities", parser=parser)]
+    # A name may stand anywhere in the file, so such a file is one chunk.
     names = {number.decode(): name.decode().strip() for each in blocks for number, name in _NAME.findall(each.data)}
-    numbered = _with_utilities(parser, blocks) if ":" in ends else parser.parse(iter(blocks), is_first=True)
     named = numbered.respelled(lambda number: names.get(number, number))
     return [Cells(named, options={"header": False}, how="with SPMF's item names")]
 

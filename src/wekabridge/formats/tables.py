@@ -148,7 +148,7 @@ class Grid:
 
     @cached_property
     def _is_value(self) -> Array:
-        return np.append((self.values != MISSING[0]) & (self.values != MISSING[1]), False)
+        return np.append(are_present(self.values), False)
 
     @cached_property
     def _width(self) -> int | None:
@@ -216,6 +216,11 @@ class Documents:
 
 
 Chunk = Grid | Table | Documents
+
+
+def are_present(values: Array) -> Array:
+    present: Array = (values != MISSING[0]) & (values != MISSING[1])
+    return present
 
 
 def whole_where_possible(numbers: Array) -> Array:

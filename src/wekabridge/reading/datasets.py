@@ -18,14 +18,14 @@ from wekabridge.reading.conditions import conditions_of
 from wekabridge.reading.items import labels_of
 from wekabridge.reading.kinds import as_dates, truths, typed
 from wekabridge.reading.names import is_all, positions
-from wekabridge.reading.options import ReadOptions
+from wekabridge.reading.options import FOLDS, ReadOptions, folds_names
 from wekabridge.reading.parts import repeated_rows
 from wekabridge.reading.plans import Plan
 from wekabridge.reading.tidying import Sightings
 from wekabridge.storage.attributes import DATE, NOMINAL, NUMERIC, STRING, Attribute
 from wekabridge.storage.tables import dense_cells, is_free_text, nominal_column, stored_column
 
-_CHANGES = {"id", "item", "ignore", "bins", "nominal", "weights", "lowercase", "fold_width"}
+_CHANGES = {"id", "item", "ignore", "bins", "nominal", "weights", *FOLDS}
 
 
 def dataset_of(plan: Plan, chunk: Chunk, relation: str, options: ReadOptions, *, keeps_ids: bool) -> Dataset:
@@ -100,7 +100,7 @@ def prepared(data: Dataset, options: ReadOptions, unused: Collection[int] = ()) 
         raise InputError(f"no column of {excerpt(data.relation)} is left.")
     columns = list(map(table.column, kept))
     bins, as_labels = treatments(columns, kept, names, options)
-    weighs, folds = "weights" in options, bool(options.keys() & {"lowercase", "fold_width"})
+    weighs, folds = "weights" in options, folds_names(options)
     rows = repeated_rows(data.weights, options) if weighs else None
     attributes, cells = [], []
     for position, column in zip(kept, columns, strict=True):

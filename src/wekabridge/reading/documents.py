@@ -16,7 +16,7 @@ from wekabridge.formats.decoding import read_text
 from wekabridge.formats.tables import Documents
 from wekabridge.model.transactions import Transactions, baskets_from_codes
 from wekabridge.reading.emoji import emoji_baskets, find_emoji
-from wekabridge.reading.options import ReadOptions
+from wekabridge.reading.options import ReadOptions, folds_names
 from wekabridge.reading.spelling import clean_names
 
 _BREAK = "\x1e"
@@ -27,7 +27,7 @@ def document_transactions(texts: Texts, options: ReadOptions) -> Transactions:
     if options["layout"] == "emoji":
         return replace(emoji_baskets(texts, options.get("keep")), texts=texts)
     baskets = _words(texts) if options["layout"] == "words" else _sentences(texts)
-    if options.keys() & {"lowercase", "fold_width"}:
+    if folds_names(options):
         baskets = baskets_from_codes(baskets.rows, clean_names(baskets.items, options))
     return replace(baskets, texts=texts)
 

@@ -15,7 +15,7 @@ from wekabridge.formats.tables import Column
 from wekabridge.model.vocabulary import Item, Vocabulary
 from wekabridge.reading.bins import bin_values, treatments
 from wekabridge.reading.kinds import narrowed, truths
-from wekabridge.reading.options import ReadOptions
+from wekabridge.reading.options import ReadOptions, folds_names
 from wekabridge.reading.plans import Plan
 from wekabridge.reading.spelling import clean_names
 from wekabridge.runtime.kernels import Array
@@ -45,7 +45,7 @@ class _Items:
 
     def add(self, column: Column, labels: Sequence[str], label_of_value: Array, counts: Array, *, bare: bool) -> Array:
         """The item of each value. A label that no row has makes no item."""
-        folds, attribute = bool(self.options.keys() & {"lowercase", "fold_width"}), str(column.name)
+        folds, attribute = folds_names(self.options), str(column.name)
         if not bare:
             self.attributes[attribute] = tuple(labels)
         ids = np.full(len(labels) + 1, -1)
@@ -101,7 +101,7 @@ def labels_of(column: Column, options: ReadOptions) -> tuple[list[str], Array]:
     if not column.declared:
         vocabulary, ids = Vocabulary.sorted_from(clean_names(spelled, options))
         return vocabulary.texts, ids
-    if options.keys() & {"lowercase", "fold_width"}:
+    if folds_names(options):
         spelled = [str(label or "") for label in clean_names(spelled, options)]
     places: dict[str, int] = {}
     ids = np.array([places.setdefault(label, len(places)) for label in spelled], np.int32)

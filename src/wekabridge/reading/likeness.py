@@ -114,7 +114,7 @@ def alike(ways: Sequence[Cells], options: ReadOptions) -> ReadOptions:
         return own
     named, is_grid = named_columns(like.options(_OF_THE_SHAPE)), isinstance(ways[0].first, Grid)
     shape = [name for name in _OF_THE_SHAPE if is_grid or name != "header"]
-    if named and any(named <= {name.lower() for name in row} for row in _possible_headers(ways)):
+    if _has_columns(ways, named):
         return like.options(shape) | own
     if not named and like.recorded.get("layout") != "weka":
         own = like.options(shape, only_stated=True) | own

@@ -17,11 +17,10 @@ from wekabridge.model.dataset import Dataset
 from wekabridge.model.transactions import Transactions, renamed
 from wekabridge.reading.documents import as_text
 from wekabridge.reading.matrices import transactions_of_sparse
-from wekabridge.reading.options import TEXT_LAYOUTS, ReadOptions
+from wekabridge.reading.options import FOLDS, TEXT_LAYOUTS, ReadOptions, folds_names
 from wekabridge.reading.spelling import clean_names
 
 _LIBRARIES = ("pandas", "polars", "pyarrow", "scipy", "weka", "dask", "dask_expr")
-_SPELLING = {"lowercase", "fold_width"}
 
 
 def library_of(value: object) -> str:
@@ -65,7 +64,7 @@ def chunk_of(data: Any, options: ReadOptions) -> tuple[Chunk | Transactions, Rea
         return Documents(texts_from(map(as_text, data)), ids), options
     rows = data if isinstance(data, list | np.ndarray) else list(data)
     if (
-        options.keys() - _SPELLING - {"layout", "like", "exclude"}
+        options.keys() - FOLDS - {"layout", "like", "exclude"}
         or options.get("layout", "basket") != "basket"
         or _is_matrix(rows, options)
     ):
@@ -121,7 +120,7 @@ def _refuse_others(options: ReadOptions, layout: str | None, allowed: set[str], 
     for name in (
         options.keys()
         - allowed
-        - _SPELLING
+        - FOLDS
         - {"like", "exclude"}
         - ({"layout"} if options.get("layout") == layout else set())
     ):
@@ -129,7 +128,7 @@ def _refuse_others(options: ReadOptions, layout: str | None, allowed: set[str], 
 
 
 def _respelled(baskets: Transactions, options: ReadOptions) -> Transactions:
-    if not options.keys() & _SPELLING:
+    if not folds_names(options):
         return baskets
     vocabulary = baskets.vocabulary
     names = clean_names(baskets.items, options)

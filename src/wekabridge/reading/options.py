@@ -20,6 +20,7 @@ Function = TypeVar("Function", bound=Callable[..., object])
 LAYOUTS, WRITTEN_LAYOUTS, TEXT_LAYOUTS = get_args(Layout), get_args(WrittenLayout), ("emoji", "words", "sentences")
 MARKS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
 ABOUT_BASKETS = frozenset({"exclude", "label", "value", "group"})  # a table that stays a table has no use for these
+FOLDS = frozenset({"lowercase", "fold_width"})  # these may make one name of several
 # The layouts that an option can go with. The others go with all.
 _GOES_WITH = {
     "quantity": ("long",),
@@ -158,6 +159,10 @@ def checked(given: Mapping[str, object]) -> ReadOptions:
 def possible_layouts(options: ReadOptions) -> list[str]:
     layouts = [stated] if (stated := options.get("layout")) else LAYOUTS
     return [each for each in layouts if all(each in own for name, own in _GOES_WITH.items() if name in options)]
+
+
+def folds_names(options: ReadOptions) -> bool:
+    return not FOLDS.isdisjoint(options)
 
 
 def split_condition(key: object) -> tuple[str, str]:

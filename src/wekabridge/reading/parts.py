@@ -17,7 +17,7 @@ from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Item, Vocabulary
 from wekabridge.reading.items import rows_of_pairs, table_items
 from wekabridge.reading.kinds import NO_NUMBER, typed
-from wekabridge.reading.options import ReadOptions
+from wekabridge.reading.options import ReadOptions, folds_names
 from wekabridge.reading.plans import Plan
 from wekabridge.runtime.kernels import Array
 
@@ -69,7 +69,7 @@ class Coding:
             for column, items in zip(part.columns, self.items_by_value, strict=True)
         ]
         rows = rows_of_pairs(pairs, part.height)
-        rows = rows.as_sets() if self.options.keys() & {"lowercase", "fold_width"} else rows  # columns may have merged
+        rows = rows.as_sets() if folds_names(self.options) else rows  # columns may have merged
         return weighted(Transactions(rows, self.vocabulary, part.ids, groups=part.groups), part.weights, self.options)
 
 

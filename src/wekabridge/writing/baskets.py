@@ -14,7 +14,7 @@ from wekabridge.arrays.ragged import Ragged
 from wekabridge.arrays.texts import Pieces, side_by_side, text_buffers, texts_from
 from wekabridge.errors import InputError, excerpt
 from wekabridge.formats.arff.writing import arff_chunks
-from wekabridge.formats.delimited.writing import csv_fields, delimited_chunks
+from wekabridge.formats.delimited.writing import csv_fields, delimited_chunks, header_line
 from wekabridge.formats.registry import write_table
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Vocabulary
@@ -40,6 +40,12 @@ def _pieces(baskets: Transactions, most_cells: int | None) -> Iterator[Transacti
         yield Transactions(baskets.rows.between(start, stop), baskets.vocabulary, ids)
 
 
+def separator_of(layout: str, suffix: str) -> str:
+    """Spaces separate only the items of baskets, never columns."""
+    separator = SEPARATORS.get(suffix, ",")
+    return "," if separator == " " and layout != "basket" else separator
+
+
 def write_baskets(parts: Iterable[Transactions], stream: IO[bytes], layout: str, suffix: str) -> None:
     """The parts share one vocabulary. Spreadsheets and Parquet take a single part."""
     remaining = iter(parts)
@@ -49,13 +55,12 @@ def write_baskets(parts: Iterable[Transactions], stream: IO[bytes], layout: str,
         table = _table(first, layout, suffix, 0)
         write_table(table, stream, suffix, header=layout != "basket")
         return
-    separator, written = SEPARATORS.get(suffix, ","), 0
+    separator, written = separator_of(layout, suffix), 0
     for part in chain([first], remaining):
         if layout == "basket":
             stream.writelines(_basket_lines(part, separator, written))
             written += len(part)
             continue
-        separator = separator.strip(" ") or ","
         for piece in _pieces(part, 4 * ENTRIES_AT_ONCE if layout == "onehot" else None):
             if layout == "onehot":
                 stream.writelines(_onehot_lines(piece, separator, header=not written))
@@ -94,11 +99,12 @@ def _basket_lines(baskets: Transactions, separator: str, before: int) -> Iterato
         yield text_buffers(names.join(rows, separator, closing="\n"))[1]
 
 
-def _id_columns(baskets: Transactions, before: int) -> dict[str, Any]:
+def _ids(baskets: Transactions, before: int) -> pa.Array:
+    """Their own, or else their numbers after the `before` that were written already."""
     if baskets.ids is None:
-        return {"id": pa.array(np.arange(len(baskets)) + before + 1)}
+        return pa.array(np.arange(len(baskets)) + before + 1)
     ids = baskets.ids.tolist()
-    return {"id": texts_from(" ".join(map(str, each)) if isinstance(each, tuple) else str(each) for each in ids)}
+    return texts_from(" ".join(map(str, each)) if isinstance(each, tuple) else str(each) for each in ids)
 
 
 def onehot_id_name(baskets: Transactions) -> str:
@@ -108,25 +114,24 @@ def onehot_id_name(baskets: Transactions) -> str:
 def _onehot_lines(baskets: Transactions, separator: str, *, header: bool) -> Iterator[memoryview]:
     width, has_ids = len(baskets.vocabulary), baskets.ids is not None
     if header:
-        names = csv_fields(texts_from([onehot_id_name(baskets)] * has_ids + baskets.vocabulary.texts), " ")
-        yield text_buffers(Pieces(names).join(Ragged.from_lists([range(len(names))]), separator, closing="\n"))[1]
+        id_names = [onehot_id_name(baskets)] if has_ids else []
+        yield header_line(id_names + baskets.vocabulary.texts, separator, " ")
     flags = np.zeros((len(baskets), width), np.int32)
     flags[baskets.rows.row_numbers(), baskets.rows.indices] = 1
     lines = Pieces(texts_from("01")).join(Ragged.from_matrix(flags), separator, closing="\n")
     if has_ids:
-        lines = side_by_side(len(baskets), csv_fields(_id_columns(baskets, 0)["id"]), separator, lines)
+        lines = side_by_side(len(baskets), csv_fields(_ids(baskets, 0)), separator, lines)
     yield text_buffers(lines)[1]
 
 
 def _table(baskets: Transactions, layout: str, suffix: str, before: int) -> Any:
     rows, names = baskets.rows, texts_from(baskets.vocabulary.texts)
-    ids = {} if baskets.ids is None else _id_columns(baskets, before)
     if layout == "onehot":
         flags = baskets.to_onehot().to_numpy().T
-        columns = {onehot_id_name(baskets): column for column in ids.values()}
-        return pa.table(columns | dict(zip(baskets.vocabulary.texts, flags, strict=True)))
+        ids = {} if baskets.ids is None else {onehot_id_name(baskets): _ids(baskets, before)}
+        return pa.table(ids | dict(zip(baskets.vocabulary.texts, flags, strict=True)))
     if layout == "long":
-        labels = _id_columns(baskets, before)["id"]
+        labels = _ids(baskets, before)
         if len(labels.unique()) < len(labels):
             raise InputError("baskets share an id, so order lines would merge them. Write another layout.")
         if "?" in baskets.vocabulary.texts:
@@ -135,6 +140,7 @@ def _table(baskets: Transactions, layout: str, suffix: str, before: int) -> Any:
         items = pa.DictionaryArray.from_arrays(pa.array(codes, pa.int32(), mask=codes < 0), names)
         return pa.table({"id": labels.take(np.repeat(np.arange(len(rows)), np.maximum(rows.sizes, 1))), "item": items})
     if suffix == ".parquet":
+        ids = {} if baskets.ids is None else {"id": _ids(baskets, before)}
         return pa.table(ids | {"items": pa.LargeListArray.from_arrays(rows.indptr, names.take(rows.indices))})
     _require_no_empty(baskets, before)
     return pa.table({str(at): names.take(pa.array(slot, mask=slot < 0)) for at, slot in enumerate(rows.to_padded().T)})

@@ -11,13 +11,12 @@ import numpy as np
 from wekabridge.errors import InputError, as_arguments
 from wekabridge.formats.content import Cells
 from wekabridge.formats.registry import write_table
-from wekabridge.formats.tables import SAMPLE_ROWS
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.transactions import Transactions
 from wekabridge.reading.body import Body
 from wekabridge.reading.execution import execute
 from wekabridge.reading.files import open_content, ways_of, whole
-from wekabridge.reading.inference.choice import LEAST_SAMPLE_ROWS, SAMPLE_CELLS, Tables, infer
+from wekabridge.reading.inference.choice import SAMPLE_CELLS, Tables, infer, sample_height
 from wekabridge.reading.kinds import NO_NUMBER, are_numbers, as_dates
 from wekabridge.reading.options import ReadOptions, WrittenLayout
 from wekabridge.reading.parts import baskets_of
@@ -25,13 +24,13 @@ from wekabridge.reading.plans import Plan
 from wekabridge.reading.spelling import clean_names
 from wekabridge.storage.attributes import NOMINAL
 from wekabridge.storage.tables import rows_between, stored_column
-from wekabridge.writing.baskets import SEPARATORS, arff_of_baskets, onehot_id_name, write_baskets
+from wekabridge.writing.baskets import SEPARATORS, arff_of_baskets, onehot_id_name, separator_of, write_baskets
 from wekabridge.writing.tables import arrow_table
 
 
 def _rows_to_copy(width: int) -> int:
     """More than any reading is inferred from."""
-    return min(SAMPLE_ROWS, max(LEAST_SAMPLE_ROWS, SAMPLE_CELLS // max(width, 1))) + 2
+    return sample_height(SAMPLE_CELLS // max(width, 1)) + 2
 
 
 def note_on_baskets(baskets: Transactions, layout: WrittenLayout, suffix: str) -> str | None:
@@ -47,8 +46,7 @@ def note_on_baskets(baskets: Transactions, layout: WrittenLayout, suffix: str) -
         if layout == "onehot" and baskets.ids is not None:
             stated["id"] = onehot_id_name(baskets)
         headed = stated if suffix == ".parquet" else stated | {"header": layout != "basket"}
-        separator = SEPARATORS.get(suffix, ",")
-        unsplit = headed | {"separator": separator if layout == "basket" else separator.strip(" ") or ","}
+        unsplit = headed | {"separator": separator_of(layout, suffix)}
         attempts = [{}, stated, headed, unsplit, unsplit | {"skip_rows": 0}, ReadOptions(id=[]) | headed]
 
     def is_same(plan: Plan, cells: Cells) -> bool:

@@ -33,10 +33,14 @@ def csv_fields(texts: Texts, also_quoted: str = "") -> Texts:
     return pc.if_else(special, side_by_side(len(texts), '"', pc.replace_substring(texts, '"', '""'), '"'), texts)
 
 
+def header_line(names: list[str], separator: str, also_quoted: str) -> memoryview:
+    fields = Pieces(csv_fields(texts_from(names), also_quoted))
+    return text_buffers(fields.join(Ragged.from_lists([range(len(names))]), separator, closing="\n"))[1]
+
+
 def delimited_chunks(table: Any, separator: str, header: bool = True) -> Iterator[memoryview]:
     if header:
-        names = csv_fields(texts_from(table.column_names), " " if table.num_columns == 1 else "")
-        yield text_buffers(Pieces(names).join(Ragged.from_lists([range(len(names))]), separator, closing="\n"))[1]
+        yield header_line(table.column_names, separator, " " if table.num_columns == 1 else "")
     step = max(64, CELLS_AT_ONCE // max(table.num_columns, 1))
     parts = (table.slice(start, step) for start in range(0, table.num_rows, step))
     yield from map_lazily(lambda part: _delimited(part, separator), parts)

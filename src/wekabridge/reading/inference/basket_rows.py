@@ -8,7 +8,7 @@ from itertools import chain
 
 from wekabridge.reading.inference.candidates import EVIDENT, LIKELY, POSSIBLE, Candidate, Support
 from wekabridge.reading.inference.row_labels import leading_columns, row_labels
-from wekabridge.reading.inference.sample import Profile, Sample, is_packed, repeat, repeats_a_value
+from wekabridge.reading.inference.sample import Profile, Sample, filled, is_packed, repeat, repeats_a_value
 
 MOST_UNNAMED_COLUMNS = 12
 
@@ -106,7 +106,7 @@ def _slot_support(sample: Sample, columns: list[Profile], *, are_numbered: bool)
     if all(column.is_flag for column in columns) or any(column.has_fractions for column in columns):
         return POSSIBLE
     rows = sample.rows_of(columns)
-    sizes = {len(row) - row.count("") for row in rows}
+    sizes = set(map(filled, rows))
     repeats = 4 * sum(map(repeats_a_value, rows)) > len(rows)
     kinds = {column.is_number for column in columns if column.values}
     packed = sum(map(is_packed, rows)) >= 0.9 * len(rows)

@@ -118,12 +118,17 @@ def _readings(ways: Sequence[Cells], options: ReadOptions, tables: Tables) -> li
     return found
 
 
+def sample_height(rows_that_fit: int) -> int:
+    """From the number of rows that hold SAMPLE_CELLS."""
+    return min(SAMPLE_ROWS, max(LEAST_SAMPLE_ROWS, rows_that_fit))
+
+
 def _head(chunk: Chunk) -> Chunk:
     if isinstance(chunk, Grid):
-        rows = int(chunk.rows.indptr.searchsorted(SAMPLE_CELLS))
-    else:
-        rows = SAMPLE_CELLS // len(chunk.names) if isinstance(chunk, Table) else SAMPLE_ROWS
-    return chunk.head(min(SAMPLE_ROWS, max(LEAST_SAMPLE_ROWS, rows)))
+        return chunk.head(sample_height(int(chunk.rows.indptr.searchsorted(SAMPLE_CELLS))))
+    if isinstance(chunk, Table):
+        return chunk.head(sample_height(SAMPLE_CELLS // len(chunk.names)))
+    return chunk.head(SAMPLE_ROWS)
 
 
 def _sample_arguments(

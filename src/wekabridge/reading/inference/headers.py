@@ -9,7 +9,7 @@ from itertools import chain, zip_longest
 from math import prod
 
 from wekabridge.formats.tables import MISSING
-from wekabridge.reading.inference.sample import Rows, code_prefix, is_new, novelty, repeats_a_value
+from wekabridge.reading.inference.sample import Rows, code_prefix, filled, is_new, novelty, repeats_a_value
 from wekabridge.reading.kinds import MOMENT, NO_NUMBER, are_numbers, truths
 from wekabridge.reading.lists import inside_brackets
 from wekabridge.reading.names import role_of, slot_stem
@@ -148,7 +148,7 @@ def _by_names(top: _Top) -> int:
         return 0
     values = set(chain(*top.body))
     if run := slot_stem(names):
-        is_wide = len(names) >= max(len(row) - row.count("") for row in top.body) or role_of(run[0]) == "item"
+        is_wide = len(names) >= max(map(filled, top.body)) or role_of(run[0]) == "item"
         return ENOUGH * (is_wide and not (run[0] and any(value.lower().startswith(run[0]) for value in values)))
     telling = sum(map(_tells, names))
     if not telling or any(map(_tells, values)):

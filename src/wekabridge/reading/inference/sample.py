@@ -39,9 +39,14 @@ def is_new(cells: Iterable[str], rows: Rows) -> bool:
     return set(filter(None, cells)).isdisjoint(chain.from_iterable(rows))
 
 
+def filled(row: Sequence[str]) -> int:
+    """How many cells are not blank."""
+    return len(row) - row.count("")
+
+
 def is_packed(row: Sequence[str]) -> bool:
     """Whether only the end of a row is blank."""
-    return all(row[: len(row) - row.count("")])
+    return all(row[: filled(row)])
 
 
 def groups(columns: Sequence[Profile]) -> int:
@@ -54,7 +59,7 @@ def repeat(ids: Sequence[Profile]) -> bool:
 
 
 def repeats_a_value(row: Sequence[str]) -> bool:
-    return len({*row, ""}) - 1 < len(row) - row.count("")
+    return len({*row, ""}) - 1 < filled(row)
 
 
 def filler_of(rows: Rows) -> str | None:
@@ -297,8 +302,8 @@ def _column_names(header: list[str], rows: Rows) -> list[str]:
         is_pairs = role_of(names[0]) in ("order", "id") and not any(re.search(r"\d", row[1]) for row in rows)
         return names if is_pairs else ["", *names]
     while len(names) > 1 and not names[-1]:
-        filled = [any(row[len(names) - 1 : len(names)]) for row in rows]
-        if any(filled) and (all(filled) or (len(names) > 3 and all(names[1:-1]))):
+        has_cell = [any(row[len(names) - 1 : len(names)]) for row in rows]
+        if any(has_cell) and (all(has_cell) or (len(names) > 3 and all(names[1:-1]))):
             break  # a column that only lacks its name
         names.pop()
     return names

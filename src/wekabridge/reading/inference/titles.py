@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from wekabridge.reading.inference.headers import DATA, EITHER, HEADER, header_choices
-from wekabridge.reading.inference.sample import Rows, is_new
+from wekabridge.reading.inference.sample import Rows, filled, is_new
 from wekabridge.reading.options import ReadOptions, named_columns
 
 MOST_TITLE_ROWS = 10
@@ -28,7 +28,7 @@ def starts(rows: Rows, lines: Sequence[int], options: ReadOptions, *, expected: 
     def under(titles: int) -> list[Start]:
         choices = header_choices(rows[titles:], expected=expected) if stated is None else (stated,)
         is_lone = not any(rows[titles][1:]) and stated is None and choices != DATA and not expected
-        if is_lone and may_skip and any(_filled(row) > 1 for row in rows):
+        if is_lone and may_skip and any(filled(row) > 1 for row in rows):
             # One name over several columns names none of them, and may stand above the real header.
             below = [Start(titles + 1, own) for own in header_choices(rows[titles + 1 :])]
             return below + [Start(titles, False)] * (choices == EITHER)
@@ -51,15 +51,11 @@ def starts(rows: Rows, lines: Sequence[int], options: ReadOptions, *, expected: 
     return list(dict.fromkeys([*under(set_off), *under(0)])) if set_off else under(0)
 
 
-def _filled(row: list[str]) -> int:
-    return len(row) - row.count("")
-
-
 def _narrow_rows(rows: Rows) -> int:
     """How many narrow rows, whose text never recurs, stand above the first row of full width."""
-    widest = max(map(_filled, rows[MOST_TITLE_ROWS:] or rows[-1:]))
+    widest = max(map(filled, rows[MOST_TITLE_ROWS:] or rows[-1:]))
     full = max(2, widest) if widest < 4 else widest - 1  # a saved index has no name
-    count = next((at for at, row in enumerate(rows[: MOST_TITLE_ROWS + 1]) if _filled(row) >= full), 0)
+    count = next((at for at, row in enumerate(rows[: MOST_TITLE_ROWS + 1]) if filled(row) >= full), 0)
     return count if is_new(chain(*rows[:count]), rows[count:]) else 0
 
 
