@@ -44,7 +44,8 @@ class Decoder:
         while True:
             raw = stream.read(BLOCK_BYTES)
             is_last = len(raw) < BLOCK_BYTES
-            raw += b"" if is_last else stream.readline(MAX_LINE_BYTES)
+            if not is_last:
+                raw += stream.readline(MAX_LINE_BYTES)
             if self.encoding not in (None, "utf-8", "cp1252") or not raw.isascii():
                 self.encoding = self.encoding or detect_encoding(raw)
                 decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
@@ -83,7 +84,7 @@ def detect_encoding(raw: bytes) -> str:
         raw if b"\0" in raw else telling, ignore_threshold=True, include_encodings=ENCODINGS, compat_names=False
     )
     # A few accents score alike in several code pages, and then the commonest is meant.
-    best = max(guesses, key=lambda guess: guess["confidence"] + NEAR_TIE * (guess["encoding"] == "cp1252"))
+    best = max(guesses, key=lambda guess: guess["confidence"] + (NEAR_TIE if guess["encoding"] == "cp1252" else 0))
     if best["encoding"] is None:
         raise InputError("it is not a text file, a workbook or Parquet. If it is text, pass `encoding=`.")
     return best["encoding"]

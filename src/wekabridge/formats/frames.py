@@ -75,7 +75,8 @@ def _column(name: Hashable, series: Any) -> Column:
         return _list_column(name, *encode_arrow_lists(pa.array(series)))
     if isinstance(series.dtype, pd.SparseDtype):
         rows = series.array.sp_index.to_int_index().indices
-        fill = [series.array.fill_value] * (len(rows) < height)
+        if len(rows) < height:
+            fill = [series.array.fill_value]
         series = pd.Series(np.append(series.array.sp_values, fill) if fill else series.array.sp_values)
     if series.dtype == object and any(map(_is_collection, set(map(type, series)))):
         cells = [cell if _is_collection(type(cell)) and type(cell) is not dict else [cell] for cell in series.tolist()]

@@ -68,10 +68,10 @@ class Column:
     def holders(self, item_of_value: Array) -> tuple[Array, Array]:
         """The rows whose value maps to an item, and those items."""
         lookup = np.append(item_of_value, -1).astype(np.int32)
-        listed_only = self.rows is not None and lookup[self.default] < 0
-        items = lookup.take(self.codes if listed_only else self.dense_codes())
+        listed = self.rows if lookup[self.default] < 0 else None  # where the omitted rows hold no item
+        items = lookup.take(self.dense_codes() if listed is None else self.codes)
         found = np.flatnonzero(items >= 0)
-        return (self.rows[found] if listed_only and self.rows is not None else found), items[found]
+        return (found if listed is None else listed[found]), items[found]
 
 
 class Table(ABC):

@@ -109,8 +109,10 @@ def fill_sheet(sheet: Any, table: Any, *, header: bool = True, heading: object =
 
     writers = {str: write_text, bool: sheet.write_boolean, float: sheet.write_number, int: sheet.write_number}
     rows = (row for batch in table.to_batches(10_000) for row in zip(*batch.to_pydict().values(), strict=True))
-    for column, name in enumerate(table.column_names if header else ()):
-        write_text(0, column, name, *filter(None, [heading]))
+    if header:
+        style = [heading] if heading else []
+        for column, name in enumerate(table.column_names):
+            write_text(0, column, name, *style)
     for line, row in enumerate(rows, int(header)):
         # A row of empty cells would be taken for a blank line.
         for column, cell in enumerate(row if row.count(None) < len(row) else "?" * len(row)):

@@ -122,7 +122,8 @@ def _without_rows_like(grid: Grid, cells: Sequence[str]) -> Grid:
 def _refuse_surplus_cells(grid: Grid, width: int) -> None:
     longer = grid.take(np.flatnonzero(grid.rows.sizes > width))
     surplus = (places_within(longer.rows.indptr) >= width) & (grid.values != "")[longer.rows.indices]
-    for row in longer.rows.row_numbers()[surplus][:1]:
+    if surplus.any():
+        row = longer.rows.row_numbers()[surplus][0]
         raise InputError(
             f"the row has {longer.rows.sizes[row]} values but there are {width} columns. Put a value that holds the "
             'separator in double quotes. If the rows are baskets, pass `layout="basket"`, and `header=False` if the '

@@ -57,7 +57,8 @@ class Condition:
         for value, wanted in zip(self.values, clean_names(self.values, options), strict=True):
             own = _equal_cells(cells, wanted, decimal_comma) & is_used
             matches |= own
-            met |= {value} if own.any() else set()
+            if own.any():
+                met.add(value)
         return (matches == (self.sign == "="))[column.dense_codes()], met
 
     def _compare(self, column: Column, decimal_comma: bool) -> Array:
@@ -111,13 +112,17 @@ def _iso(moment: str) -> str:
 
 def _seconds(moment: str) -> int:
     hours, minutes, seconds, half = _CLOCK.findall(moment)[0]
-    hour = int(hours) % 12 + 12 * (half.lower() == "pm") if half else int(hours)
+    hour = int(hours)
+    if half:
+        hour = hour % 12 + (12 if half.lower() == "pm" else 0)
     return 3600 * hour + 60 * int(minutes) + int(seconds or 0)
 
 
 def conditions_of(given: object, names: Sequence[str], argument: str) -> tuple[Condition, ...]:
+    if not isinstance(given, Mapping):
+        return ()
     found = []
-    for key, wanted in given.items() if isinstance(given, Mapping) else ():
+    for key, wanted in given.items():
         name, sign = (str(key), "=") if str(key) in names else split_condition(key)
         listed = list(wanted) if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
         if not listed or (sign in _ORDERS and len(listed) > 1):

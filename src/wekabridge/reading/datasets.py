@@ -45,10 +45,10 @@ def dataset_of(plan: Plan, chunk: Chunk, relation: str, options: ReadOptions, *,
     for position, name in enumerate(plan.names):
         column = typed(body.column(position), plan.decimal_comma)
         spelled, attribute = column.values.tolist(), Attribute(name or f"column {position + 1}", NUMERIC)
-        unused += [position] * (not name and not spelled)
-        values = (
-            None if position in as_labels or (is_all(nominal, plan.names) and not truths(spelled)) else column.numbers
-        )
+        if not name and not spelled:
+            unused.append(position)
+        is_nominal = position in as_labels or (is_all(nominal, plan.names) and not truths(spelled))
+        values = None if is_nominal else column.numbers
         is_open = column.numbers is None and position not in as_labels
         if is_open and (dates := as_dates(spelled)):
             attribute, values = replace(attribute, kind=DATE, date_format=dates[0]), dates[1]

@@ -52,15 +52,13 @@ def execute(plan: Plan, chunk: Chunk, seen: Sightings | None = None) -> Part:
         labels = body.rows
     groups = basket_groups(body, rows, rows, rows, seen)
     if plan.layout == "onehot" and labels is not None:
-        margin = plan.names[plan.items[-1]]
-        for row in np.flatnonzero(labels == margin)[:1] if margin == "All" or TOTAL.fullmatch(margin) else ():
-            body.refuse(row, f"the row and the column {excerpt(margin)} are sums. Remove both.")
+        _refuse_margins(body, labels)
     if plan.layout in ("onehot", "table"):
         return Records([body.column(position) for position in plan.items], height, weights, labels, groups)
     if plan.layout in TEXT_LAYOUTS:
-        columns = [body.column(position) for position in plan.items]
-        codes = columns[0].dense_codes()
-        texts = pick(texts_from([*map(str, columns[0].values), ""]), np.where(codes < 0, len(columns[0].values), codes))
+        column = body.column(plan.items[0])
+        codes = column.dense_codes()
+        texts = pick(texts_from([*map(str, column.values), ""]), np.where(codes < 0, len(column.values), codes))
         baskets = document_transactions(texts, plan.options)
     else:
         baskets = _listed_baskets(body)
@@ -90,12 +88,23 @@ def _id_values(ids: Sequence[Column], rows: Array) -> Array | None:
     return parts[0] if parts else None
 
 
+def _refuse_margins(body: Body, labels: Array) -> None:
+    margin = body.plan.names[body.plan.items[-1]]
+    if margin != "All" and not TOTAL.fullmatch(margin):
+        return
+    if len(rows := np.flatnonzero(labels == margin)):
+        body.refuse(rows[0], f"the row and the column {excerpt(margin)} are sums. Remove both.")
+
+
 def _refuse_strays(body: Body) -> None:
     """A row of sums, units or remarks. Its label stands under the ids, or in a first column of no items."""
     plan, grid = body.plan, body.chunk
     if not isinstance(grid, Grid) or not plan.has_header:
         return
-    for position in {*plan.ids[:1], *([0] if 0 not in plan.items or plan.layout == "onehot" else [])}:
+    positions = set(plan.ids[:1])
+    if 0 not in plan.items or plan.layout == "onehot":
+        positions.add(0)
+    for position in positions:
         codes, is_coded_id = grid.codes_at(position), plan.has_coded_ids and position == plan.ids[0]
         used = np.flatnonzero(np.bincount(codes + 1, minlength=1)[1:])
         odd = [
@@ -132,12 +141,8 @@ def _listed_items(body: Body, kept: Array | None = None) -> tuple[Ragged, list[I
         values = [
             value if used else None for value, used in zip(values, rows.value_counts(len(values)).tolist(), strict=True)
         ]
-    for value in values if plan.may_hide_lists else ():
-        if isinstance(value, str) and (mark := re.search("[|;,]", value)):
-            raise InputError(
-                f"the first rows hold one item each, but a later one holds {excerpt(value)}. To split it, pass "
-                f'{as_arguments({"item_separator": mark[0]})}; to keep it whole, pass `layout="{plan.layout}"`.'
-            )
+    if plan.may_hide_lists:
+        _refuse_lists(values, plan.layout)
     if plan.split is not None:
         by_value, values = encode_lists([items_of(value, plan.split) for value in values])
         within = by_value.take(rows.indices)
@@ -145,6 +150,15 @@ def _listed_items(body: Body, kept: Array | None = None) -> tuple[Ragged, list[I
     if plan.whole_numbers:
         values = [value and value.removesuffix(".0") for value in values]
     return rows, clean_names(values, plan.options)
+
+
+def _refuse_lists(values: Iterable[object], layout: str) -> None:
+    for value in values:
+        if isinstance(value, str) and (mark := re.search("[|;,]", value)):
+            raise InputError(
+                f"the first rows hold one item each, but a later one holds {excerpt(value)}. To split it, pass "
+                f'{as_arguments({"item_separator": mark[0]})}; to keep it whole, pass `layout="{layout}"`.'
+            )
 
 
 def _keeping(rows: Ragged, kept: Array) -> Ragged:
@@ -167,9 +181,9 @@ def _side_by_side(columns: Iterable[Column]) -> tuple[Ragged, list[Item | None]]
 def _orders(body: Body, ids: list[Column], seen: Sightings) -> Transactions:
     plan, kept = body.plan, None
     for position, question in plan.on_returns.items():
-        for row in np.flatnonzero(_signs(body, position, strict=False) < 0)[:1]:
+        if len(returns := np.flatnonzero(_signs(body, position, strict=False) < 0)):
             numbers = body.of_rows(body.chunk.lines)
-            line = None if numbers is None else int(numbers[row])
+            line = None if numbers is None else int(numbers[returns[0]])
             raise AmbiguousError(question.problem, line=line, readings=question.readings)
     if plan.quantity is not None:
         kept = np.flatnonzero(_signs(body, plan.quantity, strict=True) > 0)
@@ -179,17 +193,16 @@ def _orders(body: Body, ids: list[Column], seen: Sightings) -> Transactions:
         ids = [column.keeping(np.flatnonzero([each not in NO_NUMBER for each in column.values])) for column in ids]
     codes = [column.dense_codes()[lines] for column in ids]
     for column, own in zip(ids, codes, strict=True):
-        for row in lines[own < 0][:1]:
-            body.refuse(
-                row,
-                f"the row has no {excerpt(column.name)}, so it belongs to no basket. Fill that in, or remove the row.",
-            )
+        if len(without_id := lines[own < 0]):
+            problem = f"the row has no {excerpt(column.name)}, so it belongs to no basket."
+            body.refuse(without_id[0], f"{problem} Fill that in, or remove the row.")
     owners, firsts = _basket_numbers(codes)
     entries = Ragged.from_matrix(np.repeat(owners, rows.sizes)[:, None]).transposed(len(firsts))
     amounts = None
     if plan.amounts:
-        for row in lines[rows.sizes > 1][:1]:
-            body.refuse(row, "the line has several items but one amount. Give each item a line, or leave out `value=`.")
+        if len(several := lines[rows.sizes > 1]):
+            advice = "Give each item a line, or leave out `value=`."
+            body.refuse(several[0], f"the line has several items but one amount. {advice}")
         amounts = line_amounts(body, lines[rows.sizes == 1], seen)[entries.indices]
     if plan.label is not None:
         seen.descriptions += descriptions(body, plan.label, lines, rows, names)
@@ -205,7 +218,10 @@ def _signs(body: Body, position: int, *, strict: bool) -> Array:
     signs = np.ones(len(column.values) + 1, np.int8)
     for at, value in enumerate(map(str, column.values.tolist())):
         if found := _QUANTITY.fullmatch(value):
-            signs[at] = 0 if not re.search("[1-9]", value) else -1 if found[1] or found[2] else 1
+            if not re.search("[1-9]", value):
+                signs[at] = 0
+            elif found[1] or found[2]:  # a minus on either side, or an accountant's bracket
+                signs[at] = -1
         elif strict and value not in NO_NUMBER and (column.dense_codes() == at).any():
             row = int(np.argmax(column.dense_codes() == at))
             body.refuse(row, f"{excerpt(column.name)} holds {excerpt(value)}, which is not a quantity. Correct it.")

@@ -36,9 +36,8 @@ def ways_of(content: Content, options: ReadOptions) -> list[Cells]:
     has_columns = options.keys() & {"id", "item", "ignore", "separator", "where", "group"} or options.get("header")
     if options.get("layout") in TEXT_LAYOUTS and not has_columns:
         return (_under_header(content) if "header" not in options else []) or [delimited.read_lines(content)]
-    layouts = (
-        layouts_of_emoji_lines(content.head.data) if options.keys() <= {"encoding", "skip_rows", "exclude"} else ()
-    )
+    is_open = options.keys() <= {"encoding", "skip_rows", "exclude"}
+    layouts = layouts_of_emoji_lines(content.head.data) if is_open else ()
     if not layouts:
         return list(form.read(content))
     lines, ways = [delimited.read_lines(content)], []
@@ -56,16 +55,17 @@ def _under_header(content: Content) -> list[Cells]:
             cells = delimited.read(content, reads_ahead=False)[0]
             rows = cast(Grid, cells.first).head(200).to_lists()
             is_table = len(set(map(len, rows))) == 1 and len(rows[0]) > 1 and header_choices(rows) == HEADER
-            if is_table or (
-                rows
-                and any(role_of(name) == "text" for name in rows[0])
-                and " ".join(rows[0]).count(" ") < 2 * len(rows[0])
-            ):
+            if is_table or (rows and _names_a_text_column(rows[0])):
                 if len(rows[0]) == 1:  # the spaces of its texts are no separators
                     content.options["separator"] = ","
                     cells = delimited.read(content, reads_ahead=False)[0]
                 return [replace(cells, options={**cells.options, "header": True})]
     return []
+
+
+def _names_a_text_column(row: list[str]) -> bool:
+    is_terse = " ".join(row).count(" ") < 2 * len(row)
+    return is_terse and any(role_of(name) == "text" for name in row)
 
 
 @contextmanager

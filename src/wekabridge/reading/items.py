@@ -88,8 +88,10 @@ def table_items(columns: Sequence[tuple[Column, Array]], plan: Plan) -> tuple[Vo
 
 
 def _has_no_labels(column: Column, is_nominal: bool, onehot: bool) -> bool:
-    if column.lists is not None or not len(column.values) or is_nominal:
-        return column.lists is not None
+    if column.lists is not None:
+        return True
+    if not len(column.values) or is_nominal:
+        return False
     if column.numbers is not None:
         return not onehot and truths(column.values) is None
     return column.values[0] is NESTED or (not column.declared and isinstance(column.values[0], date))

@@ -84,9 +84,11 @@ def as_dates(spelled: list[str]) -> tuple[str, Array] | None:
     found = _ISO_DATE.fullmatch(longest)
     if not found or min(map(len, spelled)) < 10:
         return None
-    clock = found[1] and ("'T'" if found[1] == "T" else " ") + "HH:mm"
+    clock = "'T'HH:mm" if found[1] == "T" else " HH:mm"
     parts = zip((clock, ":ss", ".SSS", "XXX"), found.groups(), strict=True)
     pattern = "yyyy-MM-dd" + "".join(part for part, present in parts if present)
-    midnight = longest[:11] + "00:00:00.000"[: max(len(longest) - 11, 0)] * (not found[4])
+    midnight = longest[:11]
+    if not found[4]:  # with a zone, midnight is not known
+        midnight += "00:00:00.000"[: max(len(longest) - 11, 0)]
     moments = parse_dates(texts_from(text + midnight[len(text) :] for text in spelled), pattern)
     return None if np.isnan(moments).any() else (pattern, moments)

@@ -141,7 +141,9 @@ def alike(ways: Sequence[Cells], options: ReadOptions) -> ReadOptions:
 def _further_columns(ways: Sequence[Cells], like: Likeness, own: ReadOptions) -> ReadOptions:
     """Descriptions and amounts carry over to data that has their columns."""
     found = ReadOptions()
-    for name in ("label", "value") if own.get("layout", "long") == "long" else ():
+    if own.get("layout", "long") != "long":
+        return found
+    for name in ("label", "value"):
         if _has_columns(ways, named_columns(option := like.options([name]))):
             found |= option
     return found
@@ -172,7 +174,8 @@ def _possible_headers(ways: Sequence[Cells]) -> list[list[str]]:
             rows = first.head(_ROWS_SEARCHED).to_lists()
             for at, row in enumerate(rows[: MOST_TITLE_ROWS + 1]):
                 later = {cell for other in rows[at + 1 :] if other != row for cell in other if cell}
-                found += [row] * (2 * len(later.intersection(row)) < len(row))
+                if 2 * len(later.intersection(row)) < len(row):
+                    found.append(row)
         elif not isinstance(first, Documents):
             found.append(list(map(str, first.names)))
     return found

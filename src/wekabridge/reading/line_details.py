@@ -77,7 +77,8 @@ def basket_groups(body: Body, lines: Array, owners: Array, firsts: Array, seen: 
             codes[np.array([*(str(each) in NO_NUMBER for each in column.values), True])[column.codes]] = 2
         if plan.group.compares_moments:  # an order may take a minute to enter, so its first line decides
             return np.array(names, object).take(codes[firsts])
-    for at in np.flatnonzero(codes != codes[firsts][owners])[:1]:
+    if len(strays := np.flatnonzero(codes != codes[firsts][owners])):
+        at = strays[0]
         both = " and ".join(excerpt(names[each]) for each in (codes[firsts[owners[at]]], codes[at]))
         advice = "Group by a column that is the same for a whole basket, or add this one to `id=`."
         body.refuse(int(lines[at]), f"the lines of one basket are in two groups, {both}. {advice}")

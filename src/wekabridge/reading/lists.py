@@ -41,9 +41,14 @@ def split_of(values: Sequence[str], stated: str | None) -> Split | None:
         return Split(stated, True)
     text = "\0".join(values)
     reach = {mark: sum(mark in value for value in values) for mark in _MARKS if mark in text}
-    marks = sorted(reach, key=lambda mark: -reach[mark])[:2] + [" "] * (" " in text)
+    marks = sorted(reach, key=lambda mark: -reach[mark])[:2]
+    if " " in text:
+        marks.append(" ")
     splits = [split for mark in marks if (split := _split_at(values, mark))]
-    return next((split for split in splits if split.is_evident and split.mark != " "), splits[0] if splits else None)
+    for split in splits:
+        if split.is_evident and split.mark != " ":
+            return split
+    return splits[0] if splits else None
 
 
 def _split_at(values: Sequence[str], mark: str) -> Split | None:

@@ -58,7 +58,10 @@ def chunk_of(data: Any, options: ReadOptions) -> tuple[Chunk | Transactions, Rea
         import pyarrow as pa
 
         return _table(pa.table({"items": data})), options
-    data = data.to_pylist() if hasattr(data, "to_pylist") else data.to_list() if hasattr(data, "to_list") else data
+    if hasattr(data, "to_pylist"):
+        data = data.to_pylist()
+    elif hasattr(data, "to_list"):
+        data = data.to_list()
     if options.get("layout") in TEXT_LAYOUTS:
         _refuse_others(options, options["layout"], {"keep"}, "a list of texts")
         return Documents(texts_from(map(as_text, data)), ids), options
@@ -112,19 +115,18 @@ def _matrix_table(rows: Any, ids: Any, options: ReadOptions) -> tuple[Chunk, Rea
 
     frame, names = pd.DataFrame(rows, index=ids), options.get("item")
     if isinstance(names, list | tuple) and len(names) == frame.shape[1] and "id" not in options:
-        frame.columns, options = names, ReadOptions(**{name: own for name, own in options.items() if name != "item"})  # type: ignore[typeddict-item]
+        frame.columns = names
+        options = options.copy()
+        del options["item"]
     return FrameTable(frame), options
 
 
 def _refuse_others(options: ReadOptions, layout: str | None, allowed: set[str], what: str) -> None:
-    for name in (
-        options.keys()
-        - allowed
-        - FOLDS
-        - {"like", "exclude"}
-        - ({"layout"} if options.get("layout") == layout else set())
-    ):
-        raise InputError(f"`{name}=` does not apply to {what}. Leave it out, or pass a DataFrame.")
+    others = options.keys() - allowed - FOLDS - {"like", "exclude"}
+    if options.get("layout") == layout:
+        others.discard("layout")
+    if others:
+        raise InputError(f"`{min(others)}=` does not apply to {what}. Leave it out, or pass a DataFrame.")
 
 
 def _respelled(baskets: Transactions, options: ReadOptions) -> Transactions:

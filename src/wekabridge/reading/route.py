@@ -85,11 +85,9 @@ def _read(data: Any, options: ReadOptions, tables: Tables, keeps_ids: bool) -> D
         return _read_cells([Cells(chunk)], left, tables, keeps_ids)
     if isinstance(data, Transactions):
         folds = given({name: options.get(name) for name in ("lowercase", "fold_width")})
-        return (
-            with_provenance(chunk, replace(data.provenance, reading=data.provenance.reading | folds))
-            if folds
-            else chunk
-        )
+        if not folds:
+            return chunk
+        return with_provenance(chunk, replace(data.provenance, reading=data.provenance.reading | folds))
     warn_of_twins(chunk.items)
     used = ReadOptions(layout="onehot" if chunk.reading else "basket") | options
     return with_provenance(chunk, provenance_of(chunk.reading, used, options))
@@ -111,13 +109,8 @@ def _read_as_weka(content: Content, options: ReadOptions, tables: Tables) -> Dat
     if (form := format_of(content)) not in (delimited, arff) or options.get("header") is False:
         raise InputError(f'`layout="weka"` is for a CSV file with a header, and this is {form.NAME}. Leave it out.')
     ways = form.read(content) if form is not delimited else [Cells(DatasetTable(weka_table(content)))]
-    found = _read_cells(
-        ways,
-        {**options, "layout": "table"},
-        "always" if tables != "never" and names_a_table(options) else "never",
-        True,
-        content,
-    )
+    tables = "always" if tables != "never" and names_a_table(options) else "never"
+    found = _read_cells(ways, {**options, "layout": "table"}, tables, keeps_ids=True, content=content)
     if isinstance(found, Dataset):
         return found
     return replace(found, provenance=provenance_of("Weka's loader reads it", options, options))
@@ -127,12 +120,13 @@ def _read_cells(
     ways: list[Cells], stated: ReadOptions, tables: Tables, keeps_ids: bool, content: Content | None = None
 ) -> Dataset | Transactions:
     options = alike(ways, stated)
-    for name in sorted(options.keys() & ABOUT_BASKETS)[:1]:
+    if about_baskets := options.keys() & ABOUT_BASKETS:
         if tables == "always" and "like" not in stated:
             raise InputError(
-                f"`{name}=` is about baskets, and this is read as a table. Leave it out, or use `ignore=`."
+                f"`{min(about_baskets)}=` is about baskets, and this is read as a table. Leave it out, or use `ignore=`."
             )
-        tables = "never" if tables == "natural" else tables
+        if tables == "natural":
+            tables = "never"
     first, relation = ways[0].first, content.stem if content else "data"
     if isinstance(first, FrameTable) and "arff" in first.frame.attrs:  # it came from a Dataset, and is read as one
         ways = [Cells(first := DatasetTable(cast(Table, whole(ways[0])).dataset(relation)))]

@@ -16,16 +16,15 @@ def clean_names(names: Iterable[Item | None], options: ReadOptions) -> list[Item
     """Texts are trimmed and their accents composed, so that equal-looking names are one. An empty one is no item."""
     lowercase, fold_width = options.get("lowercase"), options.get("fold_width")
 
-    def clean(name: str) -> str | None:
-        if not name.isascii():
-            name = normalize("NFC", (narrowed(name) if fold_width else name).strip(_INVISIBLE).replace("\xa0", " "))
-        return (name.lower() if lowercase else name).strip() or None
-
-    return [
-        name
-        if not isinstance(name, str)
-        else (name.strip() or None)
-        if name.isascii() and not lowercase
-        else clean(name)
-        for name in names
-    ]
+    cleaned: list[Item | None] = []
+    for name in names:
+        if isinstance(name, str):
+            if not name.isascii():
+                if fold_width:
+                    name = narrowed(name)
+                name = normalize("NFC", name.strip(_INVISIBLE).replace("\xa0", " "))
+            if lowercase:
+                name = name.lower()
+            name = name.strip() or None
+        cleaned.append(name)
+    return cleaned

@@ -39,7 +39,9 @@ class Sightings:
         for condition, met in self.met.items():
             if unmet := [value for value in condition.values if value not in met]:
                 cells = self.cells[condition]
-                hint = nearest_hint(unmet[0], cells) or f" It holds {listing(cells, 5)}." * bool(cells)
+                hint = nearest_hint(unmet[0], cells)
+                if cells and not hint:
+                    hint = f" It holds {listing(cells, 5)}."
                 problem = f"no row has {listing(unmet)} for {excerpt(condition.name)}.{hint}"
                 if not met and condition.sign == "=":
                     raise InputError(problem)
@@ -78,7 +80,8 @@ def without_excluded(
     for name in (name for name, at in zip(names, ids, strict=True) if at < 0):
         sharing = [vocabulary.find(shown) for shown, code in vocabulary.codes.items() if shown == f"{name} ({code})"]
         is_excluded[sharing] = True
-        unknown += [] if sharing or name in carried else [name]
+        if not sharing and name not in carried:
+            unknown.append(name)
     if unknown:
         hint = nearest_hint(unknown[0], [*vocabulary.names, *vocabulary.codes.values()])
         warn(f"`exclude=` names {listing(unknown)}, which no basket holds.{hint}")

@@ -30,7 +30,9 @@ class Attribute:
 def truth(label: object) -> bool | None:
     """Whether a label says yes or no; None when it says neither."""
     spelled = str(label).strip().lower()
-    return True if spelled in _YES else False if spelled in _NO else None
+    if spelled in _YES:
+        return True
+    return False if spelled in _NO else None
 
 
 def item_name(attribute: str, label: str, *, marks_presence: bool) -> str:

@@ -41,8 +41,10 @@ def pattern_parts(pattern: str) -> tuple[tuple[str, int], ...]:
             )
         if found[1]:
             parts.append((found[1].replace("L", "M"), len(found[0])))
-        else:
-            parts.append((found[0] if found[2] is None else found[2].replace("''", "'") or "'", 0))
+        elif found[2] is None:
+            parts.append((found[0], 0))
+        else:  # quoted text, where '' is one quote
+            parts.append((found[2].replace("''", "'") or "'", 0))
     if len(parts) > 100:
         raise InputError(f"the date pattern {excerpt(pattern)} has more than 100 parts.")
     return tuple(parts)
@@ -62,10 +64,14 @@ def _expression(pattern: str) -> str:
         if not repeats:
             pieces.append("".join(f"\\x{{{ord(character):x}}}" for character in letter))
             continue
-        touches_number = at + 1 < len(parts) and _is_number(*parts[at + 1])
-        field = rf"\d{{1,{min(repeats, 9) if touches_number else 9}}}" if _is_number(letter, repeats) else "[A-Za-z]+"
         if letter in _ZONE_LETTERS:
             field = r"(?:GMT)?[+-]\d{1,2}(?::?\d\d)?|[A-Za-z]+"
+        elif _is_number(letter, repeats):
+            touches_number = at + 1 < len(parts) and _is_number(*parts[at + 1])
+            most_digits = min(repeats, 9) if touches_number else 9
+            field = rf"\d{{1,{most_digits}}}"
+        else:
+            field = "[A-Za-z]+"
         pieces.append(rf"[ \t]*(?P<f{at}>{field})")
     return f"^(?P<whole>{''.join(pieces)})[ \t]*$"
 
@@ -73,7 +79,8 @@ def _expression(pattern: str) -> str:
 def _field_value(letter: str, repeats: int, text: str) -> int:
     if letter in _ZONE_LETTERS:
         if shift := re.fullmatch(r"(?:GMT)?([+-])(\d{1,2}):?(\d\d)?", text):
-            return int(f"{shift[1]}1") * (60 * int(shift[2]) + int(shift[3] or 0))
+            minutes = 60 * int(shift[2]) + int(shift[3] or 0)
+            return -minutes if shift[1] == "-" else minutes
         return 60 * _ZONE_HOURS.get(text.upper(), _INVALID)
     if not _is_number(letter, repeats):
         names = {"M": _MONTHS, "E": _WEEKDAYS, "a": ["AM", "PM"]}[letter]
@@ -136,5 +143,6 @@ def _field_text(letter: str, repeats: int, value: int) -> str:
     if letter == "a":
         return "PM" if value else "AM"
     if not _is_number(letter, repeats):
-        return (_MONTHS if letter == "M" else _WEEKDAYS)[value - 1][: None if repeats > 3 else 3]
+        name = (_MONTHS if letter == "M" else _WEEKDAYS)[value - 1]
+        return name if repeats > 3 else name[:3]
     return str(value % 100 if (letter, repeats) == ("y", 2) else value).zfill(repeats)

@@ -97,24 +97,25 @@ def table_from_frame(
     weighing = series.pop(weights or declared.get("weights"), None)
     builder = _Builder({*strings, *declared.get("strings", ())}, declared)
     sparse = any(isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes)
-    attributes, columns = [], []
+    attributes, columns, listed_rows = [], [], []
     for position, (name, column) in enumerate(series.items()):
         attribute, cells = builder.convert(position, name, column)
         attributes.append(replace(attribute, weight=declared.get("attribute_weights", {}).get(name, 1.0)))
-        listed = np.flatnonzero((cells != 0) | np.signbit(cells) | (attribute.kind in (STRING, RELATIONAL)))
-        columns.append((listed, cells[listed]) if sparse else cells)
+        if sparse:
+            listed = np.flatnonzero((cells != 0) | np.signbit(cells) | (attribute.kind in (STRING, RELATIONAL)))
+            listed_rows.append(listed)
+            cells = cells[listed]
+        columns.append(cells)
     relation = declared.get("relation", "data") if relation is None else relation
-    rest = {"texts": pa.concat_arrays(builder.texts), "bags": builder.bags}
-    rest["weights"] = None if weighing is None else weighing.to_numpy(float)
-    if not sparse:
-        return StoredTable(relation, tuple(attributes), dense_cells(attributes, columns), **rest)  # type: ignore[arg-type]
-    return StoredTable(relation, tuple(attributes), _sparse_cells(columns, len(frame)), **rest)
+    row_weights = None if weighing is None else weighing.to_numpy(float)
+    stored = _sparse_cells(listed_rows, columns, len(frame)) if sparse else dense_cells(attributes, columns)
+    return StoredTable(relation, tuple(attributes), stored, pa.concat_arrays(builder.texts), builder.bags, row_weights)
 
 
-def _sparse_cells(columns: list[Any], height: int) -> SparseCells:
-    rows, values = (np.concatenate(part) for part in zip(*columns, strict=True))
-    positions = np.repeat(np.arange(len(columns)), [len(listed) for listed, _ in columns])
-    return sparse_from_entries(rows, positions, values, np.zeros(height, bool))
+def _sparse_cells(rows: list[Array], values: list[Array], height: int) -> SparseCells:
+    """From the rows that each column lists, and their cells."""
+    positions = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+    return sparse_from_entries(np.concatenate(rows), positions, np.concatenate(values), np.zeros(height, bool))
 
 
 class _Builder:

@@ -123,15 +123,13 @@ def first_difference(data: StoredTable, other: StoredTable) -> str | None:
     for position, (mine, theirs) in enumerate(zip(data.attributes, other.attributes, strict=True)):
         if mine != theirs:
             return f"attribute {position + 1} is {theirs}, not {mine}"
-        indirect = mine.kind in (STRING, RELATIONAL)
-        if indirect or not np.array_equal(
-            stored_column(data, position), stored_column(other, position), equal_nan=True
-        ):
-            for row, (cell, found) in enumerate(
-                zip(decoded_column(data, position), decoded_column(other, position), strict=True)
-            ):
-                if cell != found:
-                    return f"row {row + 1} of {excerpt(mine.name)} is {excerpt(found)}, not {excerpt(cell)}"
+        is_direct = mine.kind not in (STRING, RELATIONAL)
+        if is_direct and np.array_equal(stored_column(data, position), stored_column(other, position), equal_nan=True):
+            continue
+        pairs = zip(decoded_column(data, position), decoded_column(other, position), strict=True)
+        for row, (cell, found) in enumerate(pairs):
+            if cell != found:
+                return f"row {row + 1} of {excerpt(mine.name)} is {excerpt(found)}, not {excerpt(cell)}"
     return None
 
 

@@ -28,7 +28,9 @@ def save_baskets(
     """The parts share one vocabulary."""
     remaining = iter(parts)
     first = next(remaining)
-    first = first if len(first) else next(remaining := filter(len, remaining), first)  # a part may be just a header
+    if not len(first):  # a part may be just a header
+        remaining = filter(len, remaining)
+        first = next(remaining, first)
     # Attributes that only mark presence leave nothing to infer.
     is_declared = suffix == ".arff" and (sparse or first.vocabulary.origins is None)
     note = None if is_declared else note_on_baskets(first, layout, suffix)

@@ -72,7 +72,7 @@ class DatasetTable(Table):
             labels, codes = np.array(attribute.labels, object), cells.astype(data.schema.code_type)
             return Column(attribute.name, labels, codes, height, None, True, rows, -1 if rows is None else int(omitted))
         has_omitted = len(cells) < height
-        distinct, codes = np.unique(np.append(cells, [omitted] * has_omitted), return_inverse=True)
+        distinct, codes = np.unique(np.append(cells, [omitted] if has_omitted else []), return_inverse=True)
         known = int(np.count_nonzero(~np.isnan(distinct)))
         codes, distinct = np.where(codes < known, codes, -1), distinct[:known]
         values, numbers = whole_where_possible(distinct), None

@@ -110,9 +110,11 @@ def stacked(parts: Iterable[AnyTable]) -> AnyTable:
         for position, own in part.bags.items():
             bags[position].append(own)
             shifts[position] += len(own.starts) - 1
-    all_weights = np.ones(stack.height) if weights else None
-    for start, own_weights in weights:
-        all_weights[start : start + len(own_weights)] = own_weights  # type: ignore[index]
+    all_weights = None
+    if weights:
+        all_weights = np.ones(stack.height)
+        for start, own_weights in weights:
+            all_weights[start : start + len(own_weights)] = own_weights
     nested = {
         position: Bags(
             stacked(each.rows for each in own),

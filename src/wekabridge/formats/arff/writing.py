@@ -171,6 +171,5 @@ class _RowSpeller:
         bags, chosen = part.bags[position], values.astype(np.int64)
         starts = bags.starts[chosen.min() : chosen.max() + 2]
         lines = self.nested[position].rows(rows_between(bags.rows, starts[0], starts[-1]), "")
-        return quoted(
-            Pieces(lines).join(Ragged(starts - starts[0], np.arange(len(lines))), "\n")
-        ), chosen - chosen.min()
+        spelled = Pieces(lines).join(Ragged(starts - starts[0], np.arange(len(lines))), "\n")
+        return quoted(spelled), chosen - chosen.min()

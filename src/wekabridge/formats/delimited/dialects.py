@@ -42,8 +42,10 @@ def dialects(head: Block, options: FormatOptions) -> list[Dialect]:
         # A CSV of one column of lists quotes those that hold a comma too.
         quoted = re.findall(rb'(?m)^"((?:[^"\r\n]|"")*+)"\r?$', data)
         marks = [","] if any(marks[0].encode() in cell and re.search(b'[,"]', cell) for cell in quoted) else marks
-    unseen = "" if marks else "\t;|" + " " * "".join(lines).isdigit()
-    return [Dialect(mark, skipped_lines=skipped, unseen=unseen) for mark in marks or ","]
+    if marks:
+        return [Dialect(mark, skipped_lines=skipped) for mark in marks]
+    unseen = "\t;| " if "".join(lines).isdigit() else "\t;|"
+    return [Dialect(",", skipped_lines=skipped, unseen=unseen)]
 
 
 def _lines(data: bytes) -> list[str]:
@@ -59,8 +61,9 @@ def _separators(lines: list[str]) -> list[str]:
     if "\t" in text:  # a tab beside another mark, or at a line's end, only pads
         lines = [re.sub(r"(?<=[,;|])\t+(?=[^\t])|\t+(?=[,;|])", "", line) for line in lines]
     reach = {mark: sum(mark in line for line in lines) for mark in _MARKS if mark in text}
-    if 0 < reach.get("\t", 0) < len(lines) or len(reach) > 1:
-        reach["\t"] = sum("\t" in line.strip() for line in lines) and reach["\t"]
+    may_only_pad = 0 < reach.get("\t", 0) < len(lines) or len(reach) > 1
+    if may_only_pad and not any("\t" in line.strip() for line in lines):
+        reach["\t"] = 0
     present = sorted((mark for mark in reach if reach[mark]), key=lambda mark: -reach[mark])
     if not present:
         return [" "] if any(" " in line.strip() for line in lines) else []
@@ -84,7 +87,8 @@ def _is_even(lines: list[str], mark: str) -> bool:
     start = next(at for at, count in enumerate(counts) if count)
     body = counts[start if start <= 3 else 0 :]
     usual, times = Counter(body).most_common(1)[0]
-    return usual > 0 and 2 * times > len(lines) and times + (len(body) > 4) >= 0.9 * len(body)
+    forgiven = 1 if len(body) > 4 else 0
+    return usual > 0 and 2 * times > len(lines) and times + forgiven >= 0.9 * len(body)
 
 
 def _fits_first_line(lines: list[str], mark: str) -> bool:
@@ -98,7 +102,7 @@ def _two_level_dialect(lines: list[str], data: bytes, skipped: int) -> Dialect |
     def rewritten(pattern: str) -> Dialect:
         return Dialect("\t", skipped_lines=skipped, rewrite=(pattern.encode(), _label_and_list))
 
-    body = lines[len(lines) > 2 :]  # the first may be a header
+    body = lines[1:] if len(lines) > 2 else lines  # the first may be a header
     if not body or "\t" in body[0]:
         return None
     if all(re.fullmatch(rf"\s*{_LIST},?\s*", line) for line in body) and any(re.search("[ ,]", line) for line in body):

@@ -44,7 +44,7 @@ class Dialect(Parser):
         classes[list(FORMULA_STARTS.encode())] = _FORMULA
         classes[[_QUOTE, _APOSTROPHE]] = _OPENS_QUOTE
         classes[list(self.comments.encode())] |= _COMMENT
-        classes[list(b" \t\x1a")] |= _BLANK | _ENDS_FIELD * (self.separator == " ")
+        classes[list(b" \t\x1a")] |= (_BLANK | _ENDS_FIELD) if self.separator == " " else _BLANK
         if self.separator != " ":
             classes[ord(self.separator)] = _ENDS_FIELD
         classes[list(f"\r\n{self.stop_at}".encode())] = _ENDS_FIELD | _ENDS_ROW

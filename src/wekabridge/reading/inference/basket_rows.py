@@ -17,7 +17,10 @@ def basket_candidates(sample: Sample) -> Iterator[Candidate]:
     ids, indexes, rest = row_labels(sample, "basket")
     plain = Candidate("basket", POSSIBLE if repeat(ids) else LIKELY, ids, sample.items, indexes)
     if sample.items:
-        yield from _in_cell(plain, sample.items[0]) if len(sample.items) == 1 else [_with_stated_split(plain, sample)]
+        if len(sample.items) == 1:
+            yield from _in_cell(plain, sample.items[0])
+        else:
+            yield _with_stated_split(plain, sample)
         return
     has_columns = not sample.is_ragged and len(rest) > 1 and (sample.has_header or len(rest) <= MOST_UNNAMED_COLUMNS)
     has_columns = has_columns and (sample.has_header or len(sample) > 1 or rest[0].is_coded)  # one line shows none
@@ -30,12 +33,16 @@ def basket_candidates(sample: Sample) -> Iterator[Candidate]:
         own = replace(plain, ids=own_ids, ignored=indexes + [column for column in leading if column not in own_ids])
         cells = rest[len(leading) :]
         is_one_cell = not sample.is_ragged and not sample.overflow and not any(column.values for column in cells[1:])
-        own = replace(own, items=cells) if lists and not is_one_cell else own
+        if lists and not is_one_cell:
+            own = replace(own, items=cells)
+        most = EVIDENT if len(choices) == 1 else LIKELY
         if is_one_cell and cells[0] not in sample.slots:
-            found, most = _in_cell(own, cells[0]), EVIDENT
+            found = _in_cell(own, cells[0])
         else:
-            found, most = _in_slots(_with_stated_split(own, sample), sample, cells), POSSIBLE if lists else EVIDENT
-        yield from (each.at_most(most if len(choices) == 1 else min(most, LIKELY)) for each in found)
+            found = _in_slots(_with_stated_split(own, sample), sample, cells)
+            if lists:
+                most = POSSIBLE
+        yield from (each.at_most(most) for each in found)
 
 
 def _with_stated_split(candidate: Candidate, sample: Sample) -> Candidate:
@@ -62,9 +69,8 @@ def _in_cell(plain: Candidate, column: Profile, others: Sequence[Profile] = ()) 
     is_whole = is_other and split and (is_stated or split.mark == " ")
     if is_whole or (split is None and not column.is_nested):
         # A date beside one other column is more often a series than a basket of one item.
-        yield plain.at_most(
-            POSSIBLE if sample.has_header and not plain.ids and plain.ignored and not is_stated else LIKELY
-        )
+        may_be_series = sample.has_header and not plain.ids and plain.ignored and not is_stated
+        yield plain.at_most(POSSIBLE if may_be_series else LIKELY)
         return
     is_spaced = split is not None and split.mark == " "
     # Lists are the only use of a column called `items`, or of the basket layout beside ids.
@@ -73,7 +79,10 @@ def _in_cell(plain: Candidate, column: Profile, others: Sequence[Profile] = ()) 
         support = LIKELY
     elif split is None or split.is_evident or (is_meant and not is_spaced):
         loses_labels = column.role != "item" and not column.is_nested and any(other.has_labels for other in others)
-        support = POSSIBLE if repeats and is_spaced else LIKELY if repeats or loses_labels else EVIDENT
+        if repeats:
+            support = POSSIBLE if is_spaced else LIKELY
+        else:
+            support = LIKELY if loses_labels else EVIDENT
     else:
         # `id,item` is how order lines are written here, and these have one item in each order.
         support = POSSIBLE if repeats or others or is_stated or sample.names == ["id", "item"] else LIKELY
@@ -85,9 +94,13 @@ def _in_cell(plain: Candidate, column: Profile, others: Sequence[Profile] = ()) 
 def _in_slots(plain: Candidate, sample: Sample, cells: list[Profile]) -> Iterator[Candidate]:
     """Each cell holds one item."""
     if not sample.has_header or sample.is_ragged:
-        is_sure = sample.has_header and not repeat(plain.ids)
-        is_broken_table = any(column.role in ("quantity", "amount") for column in cells)
-        yield replace(plain, support=POSSIBLE if is_broken_table else EVIDENT if is_sure else LIKELY)
+        if any(column.role in ("quantity", "amount") for column in cells):  # a broken table
+            support = POSSIBLE
+        elif sample.has_header and not repeat(plain.ids):
+            support = EVIDENT
+        else:
+            support = LIKELY
+        yield replace(plain, support=support)
         return
     slots = [column for column in cells if column in sample.slots]
     others = [column for column in cells if column not in slots] if slots else []
@@ -116,5 +129,8 @@ def _slot_support(sample: Sample, columns: list[Profile], *, are_numbered: bool)
     if not packed or (not is_padded and (repeats or len(kinds) > 1)):
         return POSSIBLE
     is_shared = 4 * len(set(chain(*rows)) - {""}) <= 3 * sum(len(column.values) for column in columns)
-    signs = is_shared + (len(sizes) > 2) + are_numbered * (1 + is_padded) * (is_shared or min(sizes) < len(columns))
-    return EVIDENT if signs > 1 and not repeats else LIKELY if signs else POSSIBLE
+    has_numbered_slots = are_numbered and (is_shared or min(sizes) < len(columns))
+    signs = sum([is_shared, len(sizes) > 2, has_numbered_slots, has_numbered_slots and is_padded])
+    if signs > 1 and not repeats:
+        return EVIDENT
+    return LIKELY if signs else POSSIBLE

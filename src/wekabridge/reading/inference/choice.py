@@ -146,9 +146,10 @@ def _sample_arguments(
         own = options.copy()
         if any(start.titles for start in found):
             own["skip_rows"] = lines[titles] - 1
-        if titles or has_header:
-            first_line = lines[titles] + has_header
-            yield own, rows[titles + has_header :], rows[titles] if has_header else None, first_line
+        if has_header:
+            yield own, rows[titles + 1 :], rows[titles], lines[titles] + 1
+        elif titles:
+            yield own, rows[titles:], None, lines[titles]
         else:
             yield own, rows, None, 0
 
@@ -166,7 +167,8 @@ def _candidates(sample: Sample, tables: Tables) -> list[Candidate]:
         # Declared attributes make a record a row, unless they are just an id and an item.
         is_pair = len(sample.columns) == 2 and sample.columns[0].role in ("order", "id")
         is_pair = is_pair and not all(column.is_flag for column in sample.columns)
-        layouts = [each for each in layouts if each in ("onehot", "table", "long" * is_pair)] or layouts
+        fitting = ("onehot", "table", "long") if is_pair else ("onehot", "table")
+        layouts = [each for each in layouts if each in fitting] or layouts
     found = [each for layout, fits in _CANDIDATES.items() if layout in layouts for each in fits(sample)]
     if options.get("layout") in TEXT_LAYOUTS or ("words" in layouts and sample.has_header and sample.width < 10):
         found += text_candidates(sample)
@@ -239,23 +241,22 @@ def _question(standing: list[_Reading], others: list[_Reading]) -> InputError:
 
 
 def _ambiguity(problem: str, likely: list[_Reading], less_likely: Sequence[_Reading] = ()) -> AmbiguousError:
-    lines, offers = (
-        [f"{problem} Pass one of these if it fits, or name columns with `id=` and `item=`:"],
-        [*likely, *less_likely],
-    )
+    lines = [f"{problem} Pass one of these if it fits, or name columns with `id=` and `item=`:"]
+    offers = [*likely, *less_likely]
     for at, offer in enumerate(offers):
         baskets = offer.outcome if isinstance(offer.outcome, list) else []
         shown = "  ".join(basket_text(basket, SHOWN_ITEMS) for basket in baskets[:SHOWN_BASKETS])
-        lines += ["\nLess likely:"] * (at == len(likely) > 0)
+        if likely and at == len(likely):
+            lines.append("\nLess likely:")
         lines += [f"\n  {as_arguments(offer.plan.options)}", f"      {offer.plan.description}", f"      {shown}"]
     return AmbiguousError("\n".join(lines), readings=[offer.plan.options for offer in offers])
 
 
 def _described(columns: Sequence[Profile]) -> str:
-    shown = [
-        excerpt(column.name, 30) + "".join(f" (such as {excerpt(value, 20)})" for value in column.values[:1])
-        for column in columns[:10]
-    ]
+    shown = []
+    for column in columns[:10]:
+        example = f" (such as {excerpt(column.values[0], 20)})" if column.values else ""
+        shown.append(excerpt(column.name, 30) + example)
     return ", ".join(shown) + (f" and {len(columns) - 10:,} more" if len(columns) > 10 else "")
 
 

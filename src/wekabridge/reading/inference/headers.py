@@ -25,15 +25,18 @@ def header_choices(rows: Rows, *, expected: bool = False) -> tuple[bool, ...]:
     """HEADER, DATA or EITHER. A header that is `expected` needs no sign for it."""
     top = _Top(rows)
     if not top.names or not top.body:
-        is_only_names = (
-            len(rows) == 1 and len(top.names) > 1 and 2 * sum(map(bool, map(role_of, top.names))) > len(top.names)
-        )
+        with_role = sum(role_of(name) is not None for name in top.names) if len(rows) == 1 else 0
+        is_only_names = len(top.names) > 1 and 2 * with_role > len(top.names)
         return HEADER if expected or is_only_names else DATA
     if are_numbers(top.names, True) and not top.is_matrix:
         points = _as_numbers(top, expected)
     else:
-        points = ENOUGH * expected + sum(sign(top) for sign in (_by_shape, _by_kinds, _by_recurrence, _by_names))
-    return HEADER if points >= ENOUGH else EITHER if points >= HINT else DATA
+        points = sum(sign(top) for sign in (_by_shape, _by_kinds, _by_recurrence, _by_names))
+        if expected:
+            points += ENOUGH
+    if points >= ENOUGH:
+        return HEADER
+    return EITHER if points >= HINT else DATA
 
 
 class _Top:
@@ -56,12 +59,16 @@ class _Top:
         if not self.is_even and max(map(len, self.body)) > len(self.first):
             return [(self.first[0], [row[0] for row in self.body])]
         has_row_names = len(self.body[-1]) > len(self.first) and not _tells(self.first[0])
-        return list(zip(self.first, [*zip_longest(*self.body, fillvalue="")][has_row_names:], strict=False))
+        columns = list(zip_longest(*self.body, fillvalue=""))
+        return list(zip(self.first, columns[1:] if has_row_names else columns, strict=False))
 
     @cached_property
     def is_matrix(self) -> bool:
         """Mostly flags, apart from a first column that may hold ids."""
-        cells = [cell for row in self.body[: 10 * self.is_even] for cell in row[len(row) > 1 :] if cell not in MISSING]
+        if not self.is_even:
+            return False
+        rows = [row[1:] if len(row) > 1 else row for row in self.body[:10]]
+        cells = [cell for row in rows for cell in row if cell not in MISSING]
         flags = {value for value in set(cells) if truths([value]) is not None}
         return bool(flags) and sum(cell in flags for cell in cells) >= 0.7 * len(cells)
 
@@ -72,7 +79,7 @@ def _tells(name: str) -> bool:
 
 def _by_shape(top: _Top) -> int:
     if not top.first[0] and len(top.names) >= len(top.first) - 1 and all(row[0] for row in top.body):
-        return 2 * STRONG * (not repeats_a_value(top.names))  # the blank above a saved index
+        return 0 if repeats_a_value(top.names) else 2 * STRONG  # the blank above a saved index
     is_list = len(top.first) == 1 and re.search("[,;|]", top.first[0])
     return -ENOUGH if repeats_a_value(top.names) or is_list else 0
 
@@ -105,9 +112,13 @@ def _by_kinds(top: _Top) -> int:
                 votes.append(not is_alike)
     unlike, alike = votes.count(True), votes.count(False)
     if unlike:
-        return STRONG + (unlike > 1) if unlike >= 3 * alike else HINT if unlike >= alike else -ENOUGH
+        if unlike >= 3 * alike:
+            return STRONG + HINT if unlike > 1 else STRONG
+        return HINT if unlike >= alike else -ENOUGH
+    if not alike or slot_stem(top.first):
+        return 0
     is_years = top.is_new and all(re.fullmatch(r"\D+|(19|20)\d\d", name) for name in top.names)
-    return 0 if not alike or slot_stem(top.first) else -SOME if is_years else -2 * STRONG
+    return -SOME if is_years else -2 * STRONG
 
 
 def _by_recurrence(top: _Top) -> int:
@@ -115,17 +126,30 @@ def _by_recurrence(top: _Top) -> int:
     labels = [set(cells) - _GAPS for _, cells in top.columns] if top.is_even and len(top.first) > 1 else []
     if labels and all(own <= {name} for name, own in zip(top.first, labels, strict=False)):
         # Each column holds its own name or nothing, so the first row may as well be a full basket.
-        return HINT * (all(top.first) and any("" in row[:-1] and row[-1] for row in top.body))
+        has_inner_gaps = any("" in row[:-1] and row[-1] for row in top.body)
+        return HINT if all(top.first) and has_inner_gaps else 0
     if top.is_matrix:
         return 0
     repeats = bool(labels) and 4 * sum(map(repeats_a_value, top.body)) >= len(top.body)
     if repeats or (labels and len(set().union(*labels)) >= 0.8 * sum(map(len, labels)) > 0.8 * len(labels)):
-        # A table, in which each column has labels of its own.
-        new = [cells for (name, cells), own in zip(top.columns, labels, strict=True) if name not in own]
-        chance = prod(map(novelty, new))
-        if len(new) < len(labels) or top.first in top.rest:
-            return HINT if chance < 0.001 else -STRONG if 2 * len(new) <= len(labels) else -SOME
-        return ENOUGH if (repeats and top.is_new) or (chance < 0.02 and len(top.body) > 3) else HINT * (chance < 0.3)
+        return _over_own_labels(top, labels, repeats)
+    return _over_shared_items(top)
+
+
+def _over_own_labels(top: _Top, labels: list[set[str]], repeats: bool) -> int:
+    """Over a table, in which each column has labels of its own."""
+    new = [cells for (name, cells), own in zip(top.columns, labels, strict=True) if name not in own]
+    chance = prod(map(novelty, new))
+    if len(new) < len(labels) or top.first in top.rest:
+        if chance < 0.001:
+            return HINT
+        return -STRONG if 2 * len(new) <= len(labels) else -SOME
+    if (repeats and top.is_new) or (chance < 0.02 and len(top.body) > 3):
+        return ENOUGH
+    return HINT if chance < 0.3 else 0
+
+
+def _over_shared_items(top: _Top) -> int:
     if not top.is_new:
         return -SOME
     if len(top.body) < 3:
@@ -134,8 +158,13 @@ def _by_recurrence(top: _Top) -> int:
     if all(code_prefix(item) is not None for item in items) and all(code_prefix(name) is None for name in top.names):
         return ENOUGH  # words above codes
     stands_out = not any(map(str.islower, top.names)) and "".join(items).islower()
-    surprising = 0.1 if len(top.names) == 1 else 0.05 if top.is_even else 0.01
-    return HINT * (stands_out or novelty(items) ** len(top.names) < surprising)
+    if len(top.names) == 1:
+        surprising = 0.1
+    elif top.is_even:
+        surprising = 0.05
+    else:
+        surprising = 0.01
+    return HINT if stands_out or novelty(items) ** len(top.names) < surprising else 0
 
 
 def _by_names(top: _Top) -> int:
@@ -148,11 +177,15 @@ def _by_names(top: _Top) -> int:
         return 0
     values = set(chain(*top.body))
     if run := slot_stem(names):
-        is_wide = len(names) >= max(map(filled, top.body)) or role_of(run[0]) == "item"
-        return ENOUGH * (is_wide and not (run[0] and any(value.lower().startswith(run[0]) for value in values)))
+        stem = run[0]
+        is_wide = len(names) >= max(map(filled, top.body)) or role_of(stem) == "item"
+        data_has_stem = stem and any(value.lower().startswith(stem) for value in values)
+        return ENOUGH if is_wide and not data_has_stem else 0
     telling = sum(map(_tells, names))
-    if not telling or any(map(_tells, values)):
-        return HINT * bool(telling)
+    if not telling:
+        return 0
+    if any(map(_tells, values)):
+        return HINT
     return ENOUGH if telling == len(names) or (top.is_even and len(top.body) > 1) else HINT
 
 
@@ -160,15 +193,21 @@ def _as_numbers(top: _Top, expected: bool) -> int:
     """A first row of numbers is data, unless it numbers the columns, or states a size or a threshold."""
     names, run = top.names, slot_stem(top.names[:50])
     if run == ("", 0) and top.is_even and len(top.first) == len(top.body[-1]):
-        values = {cell for row in top.body for cell in row[not top.first[0] :] if cell}
-        if not top.first[0] or not "".join(values).isdigit():
-            return ENOUGH if not top.first[0] or top.is_new else HINT
+        if not top.first[0]:  # the blank above a saved index
+            return ENOUGH
+        if not "".join(chain(*top.body)).isdigit():
+            return ENOUGH if top.is_new else HINT
         if names[0] == "0":
             return HINT
     is_whole, height = "".join(names).isdigit(), len(top.rest)
-    if not top.is_new or expected:
-        return HINT * (top.is_new and is_whole and not repeats_a_value(names))
-    if len(names) > 3 or height < 3 or not is_whole:
-        return HINT * (len(names) <= 3 and height >= 3 and not top.is_even)
+    if not top.is_new:
+        return 0
+    if expected:
+        return HINT if is_whole and not repeats_a_value(names) else 0
+    if len(names) > 3 or height < 3:
+        return 0
+    if not is_whole:
+        return 0 if top.is_even else HINT
     is_beyond = height > JUDGED_ROWS and max(map(int, names)) > height and novelty(chain(*top.rest)) < 0.02
-    return HINT * (str(height) in names or is_beyond or not re.search(r"\d", "".join(top.body[0])))
+    is_over_words = not re.search(r"\d", "".join(top.body[0]))
+    return HINT if str(height) in names or is_beyond or is_over_words else 0

@@ -41,12 +41,16 @@ def long_candidates(sample: Sample) -> Iterator[Candidate]:
         strength = strengths[key]
         are_orders_apart = any(other.role == "order" and other.is_unique for other in columns if other is not key)
         is_sure = strength == _Key.NAMED or (strength == _Key.STRONG and not are_orders_apart)
-        support = POSSIBLE if strength < best else EVIDENT if is_sure else LIKELY
-        for candidate in (
-            each.at_most(support) for ids in _possible_ids(key, columns) for each in _with_items(ids, columns)
-        ):
-            best = strength if candidate.support > POSSIBLE else best
-            yield candidate
+        if strength < best:
+            support = POSSIBLE
+        else:
+            support = EVIDENT if is_sure else LIKELY
+        for ids in _possible_ids(key, columns):
+            for found in _with_items(ids, columns):
+                candidate = found.at_most(support)
+                if candidate.support > POSSIBLE:
+                    best = strength
+                yield candidate
 
 
 def _is_asked(sample: Sample) -> bool:
@@ -56,12 +60,13 @@ def _is_asked(sample: Sample) -> bool:
 def _is_wide_and_unnamed(sample: Sample) -> bool:
     """As FIMI's dense files are."""
     is_numeric = bool(sample.rows) and "".join(sample.rows[0]).isdigit()
-    return not sample.has_header and sample.width > MOST_UNNAMED_COLUMNS // (1 + is_numeric)
+    widest = MOST_UNNAMED_COLUMNS // 2 if is_numeric else MOST_UNNAMED_COLUMNS
+    return not sample.has_header and sample.width > widest
 
 
 def _strength(key: Profile, columns: list[Profile]) -> _Key:
     sample, is_named, is_first = key.sample, key.role in ("order", "id"), key is columns[0]
-    is_pair, is_asked = len(columns) + key.is_frame_index == 2, _is_asked(sample)
+    is_pair, is_asked = len(columns) == (1 if key.is_frame_index else 2), _is_asked(sample)
     has_item = any(column.role == "item" for column in columns)
     if key.is_nested or key.role in ("item", "quantity", "amount") or (sample.has_item_slots and key in sample.slots):
         return _Key.NONE
@@ -76,7 +81,9 @@ def _strength(key: Profile, columns: list[Profile]) -> _Key:
     if key.is_frame_index and key.name == "index":
         return _Key.STRONG if key.is_grouped else _Key.WEAK
     if is_named or (is_pair and has_item):
-        return _Key.NONE if key.has_fractions else _Key.NAMED if key.role == "order" else _Key.STRONG
+        if key.has_fractions:
+            return _Key.NONE
+        return _Key.NAMED if key.role == "order" else _Key.STRONG
     has_gaps = 4 * (key.cells.count("") + key.cells.count("0")) > len(sample) and not (is_first and sample.has_header)
     if has_gaps or ("" in key.cells and not key.is_coded) or key.has_fractions or (len(key.values) < 2 and not is_pair):
         return _Key.NONE
@@ -102,7 +109,8 @@ def _among_items(key: Profile, columns: list[Profile]) -> _Key:
     prefixes = set(map(code_prefix, key.values))
     is_unlike = key.is_coded and any(prefixes.isdisjoint(map(code_prefix, other.values)) for other in columns)
     if key.is_grouped and key.is_coded and count > 1:
-        if height >= 5 and is_apart + is_unlike + (count >= 20 and key.steps == {1}) >= 2:
+        is_serial = count >= 20 and key.steps == {1}
+        if height >= 5 and sum([is_apart, is_unlike, is_serial]) >= 2:
             return _Key.STRONG
         # Sorted baskets also start with a run of one item, but each of their rows ascends.
         pairs = (pair for row in key.sample.rows_of(columns) for pair in pairwise(row))
@@ -117,7 +125,7 @@ def _possible_ids(key: Profile, columns: list[Profile]) -> list[list[Profile]]:
     days = [column for column in dates if not key.is_grouped or ":" not in "".join(column.values[:1])]
     stores = [column for column in columns if column is not key and _STORE.fullmatch(column.name)]
     changing = [own for own in days + stores if groups([key, own]) > 1.02 * groups([key]) and not key.is_moment]
-    return [[key, own] for own in changing[:1]] + [[key]]
+    return [[key, changing[0]], [key]] if changing else [[key]]
 
 
 def _with_items(ids: list[Profile], columns: list[Profile]) -> Iterator[Candidate]:
@@ -139,8 +147,9 @@ def _with_items(ids: list[Profile], columns: list[Profile]) -> Iterator[Candidat
         ranked = [([column], support) for column, support in _item_columns(ids, others)]
     for items, support in ranked:
         found, item, split = Candidate("long", support, ids, items), items[0], items[0].split
-        stands_left = item.position < key.position and not (key.role or item.role or is_asked)  # as ids mostly do
-        is_far_fetched = stands_left or (item.is_number and not (key.role or item.role or is_asked))
+        is_guess = not (key.role or item.role or is_asked)
+        stands_left = is_guess and item.position < key.position  # as ids mostly do
+        is_far_fetched = stands_left or (is_guess and item.is_number)
         if is_far_fetched and len(others) > 3:  # a table that is sorted by its class, or by a measurement
             found = found.at_most(POSSIBLE)
         if stands_left or (not repeats and (len(others) > 1 or split)):

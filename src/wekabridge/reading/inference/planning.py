@@ -37,6 +37,9 @@ def plan_of(candidate: Candidate, sample: Sample, how: str) -> Plan:
     if candidate.split and not candidate.split.is_bracketed:
         options["item_separator"] = candidate.split.mark
     are_single = layout in ("basket", "long") and _are_single_items(candidate, sample, items)
+    is_one_attribute = are_single and items[0].role != "item"
+    is_more_than_flags = layout == "onehot" and "layout" not in sample.options and _loses_as_baskets(items)
+    unary_listed = unary_cells_listed(sample.chunk.data) if isinstance(sample.chunk, DatasetTable) else (False, False)
     return Plan(
         cast(ReadOptions, {name: options.get(name) for name in ReadOptions.__annotations__ if name in options}),
         layout,
@@ -55,21 +58,14 @@ def plan_of(candidate: Candidate, sample: Sample, how: str) -> Plan:
         is_text=grid is not None,
         first_line=sample.first_line,
         has_header=sample.header is not None,
-        has_coded_ids=any(
-            2 * sum(code_prefix(each) is not None for each in own.cells[:9]) > len(own.cells[:9])
-            for own in candidate.ids[:1]
-        ),
+        has_coded_ids=bool(candidate.ids) and _starts_with_codes(candidate.ids[0]),
         repeated_header=tuple(sample.header or ()) if sample.repeats_header else (),
         filler=sample.filler if layout == "basket" else None,
         whole_numbers=layout == "basket" and grid is not None and _are_saved_as_floats(sample, items),
         keeps_blank_rows=layout == "onehot" and not aside and _blank_means_absent(sample, items),
         decimal_comma=sample.decimal_comma,
-        unary_listed=unary_cells_listed(sample.chunk.data)
-        if isinstance(sample.chunk, DatasetTable)
-        else (False, False),
-        stays_a_table=layout == "table"
-        or (are_single and items[0].role != "item")
-        or (layout == "onehot" and "layout" not in sample.options and _loses_as_baskets(items)),
+        unary_listed=unary_listed,
+        stays_a_table=layout == "table" or is_one_attribute or is_more_than_flags,
     )
 
 
@@ -86,18 +82,17 @@ def reference(columns: Sequence[Profile]) -> str | int | list[str | int]:
     return one(columns[0]) if len(columns) == 1 else list(map(one, columns))
 
 
+def _starts_with_codes(column: Profile) -> bool:
+    cells = column.cells[:9]
+    return 2 * sum(code_prefix(cell) is not None for cell in cells) > len(cells)
+
+
 def _are_single_items(candidate: Candidate, sample: Sample, items: Sequence[Profile]) -> bool:
-    if (
-        len(items) > 1
-        or candidate.split
-        or not sample.has_header
-        or "layout" in sample.options
-        or repeat(candidate.ids)
-    ):
+    if len(items) > 1 or candidate.split or repeat(candidate.ids):
         return False
-    return (
-        sample.names != ["id", "item"] and not re.search("[|;,]", "".join(items[0].values)) and not items[0].is_nested
-    )
+    if not sample.has_header or "layout" in sample.options or sample.names == ["id", "item"]:
+        return False
+    return not re.search("[|;,]", "".join(items[0].values)) and not items[0].is_nested
 
 
 def _are_saved_as_floats(sample: Sample, items: Sequence[Profile]) -> bool:

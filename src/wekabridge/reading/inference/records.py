@@ -32,7 +32,10 @@ def onehot_candidates(sample: Sample) -> Iterator[Candidate]:
             )
         # With no header, a few ones and zeros may as well be the items.
         is_doubtful = is_unnamed and (len(rest) < 3 or len(sample) < 4) and not (ids and len(rest) > 2)
-        yield replace(whole, support=POSSIBLE if is_unnamed and len(rest) < 2 else LIKELY if is_doubtful else EVIDENT)
+        if is_unnamed and len(rest) < 2:
+            yield whole
+        else:
+            yield replace(whole, support=LIKELY if is_doubtful else EVIDENT)
     elif not sample.items:
         yield from _beside_other_columns(whole, rest)
 
@@ -52,9 +55,12 @@ def _beside_other_columns(whole: Candidate, columns: list[Profile]) -> Iterator[
     support = LIKELY if is_mostly_binary else POSSIBLE
     others = [column for column in columns if not column.is_flag and column not in binary]
     if others and (is_mostly_binary or 2 * len(others) < len(columns)):
-        has_numbers = any(column.is_number for column in others)
-        are_no_labels = all(column.is_moment or (column.is_unique and len(column.cells) > 4) for column in others)
-        own = LIKELY if has_numbers else EVIDENT if are_no_labels else support
+        if any(column.is_number for column in others):
+            own = LIKELY
+        elif all(column.is_moment or (column.is_unique and len(column.cells) > 4) for column in others):  # no labels
+            own = EVIDENT
+        else:
+            own = support
         yield replace(whole, support=own, ignored=[*whole.ignored, *others])
     # Items mostly stand in one block, to the right of what describes the order.
     block = list(takewhile(lambda column: column.is_flag or _is_mostly_zero(column), reversed(columns)))
@@ -92,9 +98,10 @@ def _is_mostly_zero(column: Profile) -> bool:
 
 
 def _is_nearly_binary(column: Profile) -> bool:
-    absent = [value for value in column.values if value.lower() in ("0", "0.0", "false")]
-    counts = Counter(filter(None, column.cells)) if absent else Counter()
-    return bool(absent) and 4 * sum(counts[value] for value in counts if truths([value])) >= 3 * counts.total()
+    if not any(value.lower() in ("0", "0.0", "false") for value in column.values):
+        return False
+    counts = Counter(filter(None, column.cells))
+    return 4 * sum(counts[value] for value in counts if truths([value])) >= 3 * counts.total()
 
 
 def table_candidates(sample: Sample) -> Iterator[Candidate]:
@@ -141,7 +148,9 @@ def with_numbers_settled(table: Candidate, sample: Sample) -> list[Candidate]:
         return [table]
     choices = [ReadOptions(bins=3), ReadOptions(nominal="all")]
     is_coded = all(len(column.values) <= FEW_VALUES and not column.has_fractions for column in numeric)
-    found = [replace(table, options=choice) for choice in choices[:: -1 if is_coded else 1]]
+    if is_coded:
+        choices.reverse()
+    found = [replace(table, options=choice) for choice in choices]
     if len(numeric) < len(columns) and not table.items:
         found.append(replace(table, ignored=[*table.ignored, *numeric]))
     return found
@@ -154,13 +163,14 @@ def text_candidates(sample: Sample) -> Iterator[Candidate]:
     named = [column for column in texts if column.role == "text"]
     if layout is None:  # only offered, for a column of prose
         prose = [column for column in texts if sum(value.count(" ") for value in column.values) > 4 * len(sample)]
-        yield from (
-            [Candidate("words", POSSIBLE, ids, prose[:1]), Candidate("emoji", POSSIBLE, ids, prose[:1])]
-            if prose
-            else ()
-        )
+        if prose:
+            yield Candidate("words", POSSIBLE, ids, prose[:1])
+            yield Candidate("emoji", POSSIBLE, ids, prose[:1])
         return
     if len(sample.items) > 1:
         raise InputError(f"`item=` takes one column of texts; found {len(sample.items)}.")
-    for columns in [sample.items] if sample.items else [[column] for column in named or texts]:
-        yield Candidate(layout, LIKELY, ids, columns)
+    if sample.items:
+        yield Candidate(layout, LIKELY, ids, sample.items)
+        return
+    for column in named or texts:
+        yield Candidate(layout, LIKELY, ids, [column])

@@ -11,7 +11,7 @@ from typing import cast
 
 from wekabridge.errors import InputError, excerpt
 from wekabridge.formats.tables import MISSING, Column, Grid, Table
-from wekabridge.reading.conditions import conditions_of
+from wekabridge.reading.conditions import Condition, conditions_of
 from wekabridge.reading.kinds import MOMENT, NO_NUMBER, TOTAL, are_numbers, truths
 from wekabridge.reading.lists import Split, split_of
 from wekabridge.reading.names import is_all, is_index_name, positions, role_of, slot_stem
@@ -227,18 +227,18 @@ class Sample:
         self.conditions = conditions_of(options.get("where"), self.names, "where")
         self.amounts, self.label = self.stated("value"), self.stated("label")
         grouping = conditions_of(options.get("group"), self.names, "group")
-        self.group = grouping[0] if grouping else next((each.position for each in self.stated("group")), None)
-        grouped = (
-            []
-            if self.group is None
-            else [self.profiles[self.group if isinstance(self.group, int) else self.group.position]]
-        )
+        grouped = [self.profiles[grouping[0].position]] if grouping else self.stated("group")[:1]
+        self.group: Condition | int | None = None
+        if grouping:
+            self.group = grouping[0]
+        elif grouped:
+            self.group = grouped[0].position
         # These say something about a basket or an item, and are neither.
         self.beside = [each for each in (*self.amounts, *self.label, *grouped) if each not in self.items]
         named = [*self.ids, *self.items, *self.ignored, *self.quantity]
-        for column in (column for column in named if named.count(column) > 1):
+        if twice := [column for column in named if named.count(column) > 1]:
             raise InputError(
-                f"{excerpt(column.name)} is named twice among `id=`, `item=`, `ignore=` and `quantity=`. "
+                f"{excerpt(twice[0].name)} is named twice among `id=`, `item=`, `ignore=` and `quantity=`. "
                 "A column has one part."
             )
         # The columns whose part is open: those with a name or a value, which the caller did not set aside.

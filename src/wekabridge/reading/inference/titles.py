@@ -22,7 +22,8 @@ def starts(rows: Rows, lines: Sequence[int], options: ReadOptions, *, expected: 
     """Those that the rows allow. With `expected`, a first row is a header unless its values say otherwise."""
     stated, named, may_skip = options.get("header"), named_columns(options), "skip_rows" not in options
     if named and stated is not False:
-        folded = ({cell.lower() for cell in row} for row in rows[: 1 + MOST_TITLE_ROWS * may_skip])
+        searched = rows[: 1 + MOST_TITLE_ROWS] if may_skip else rows[:1]
+        folded = ({cell.lower() for cell in row} for row in searched)
         return [Start(next((at for at, cells in enumerate(folded) if named <= cells), 0), True)]
 
     def under(titles: int) -> list[Start]:
@@ -31,7 +32,7 @@ def starts(rows: Rows, lines: Sequence[int], options: ReadOptions, *, expected: 
         if is_lone and may_skip and any(filled(row) > 1 for row in rows):
             # One name over several columns names none of them, and may stand above the real header.
             below = [Start(titles + 1, own) for own in header_choices(rows[titles + 1 :])]
-            return below + [Start(titles, False)] * (choices == EITHER)
+            return [*below, Start(titles, False)] if choices == EITHER else below
         return [Start(titles, own) for own in choices]
 
     if not may_skip or not is_new(rows[0], rows[1:]):
@@ -39,13 +40,11 @@ def starts(rows: Rows, lines: Sequence[int], options: ReadOptions, *, expected: 
     narrow, set_off = _narrow_rows(rows), _rows_above_gap(rows, lines)
     if 1 in (narrow, set_off) and any(rows[0][1:]) and header_choices(rows) == HEADER != header_choices(rows[1:]):
         return under(0)  # a short header, or one over a blank line
-    for titles in filter(None, (set_off, narrow) if stated is not False else ()):
+    title_counts = [] if stated is False else [count for count in (set_off, narrow) if count]
+    for titles in title_counts:
         is_even = len(set(map(len, rows[titles:]))) == 1 and (expected or len(rows) > titles + 3)
-        is_table = (
-            (expected or (stated and header_choices(rows) != HEADER))
-            and is_even
-            and is_new(rows[titles], rows[titles + 1 :])
-        )
+        needs_header = expected or (stated and header_choices(rows) != HEADER)
+        is_table = needs_header and is_even and is_new(rows[titles], rows[titles + 1 :])
         if is_table or header_choices(rows[titles:]) == HEADER:
             return [Start(titles, True)]
     return list(dict.fromkeys([*under(set_off), *under(0)])) if set_off else under(0)
