@@ -27,6 +27,7 @@ def test_saved_results_load_again_whole(tmp_path, suffix, names):
         wb.write_results(found, path)
         loaded = wb.read_results(path)
         assert (type(loaded), list(loaded), loaded._caption()) == (type(found), list(found), found._caption())
+        assert loaded.annotations.keys() == found.annotations.keys()
         assert all(np.allclose(loaded.annotations[name], values) for name, values in found.annotations.items())
     assert np.array_equal(loaded.p_values(correction="search"), rules.p_values(correction="search"))
     assert wb.check(baskets, path).ok

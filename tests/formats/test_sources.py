@@ -63,7 +63,7 @@ def test_a_gzip_bomb_is_refused(saved):
 
 def test_open_files_of_either_kind():
     for stream in (io.StringIO(TEXT), io.BytesIO(TEXT.encode())):
-        assert len(wb.read_transactions(stream)) == 2
+        assert wb.read_transactions(stream).to_lists() == [["café", "thé"], ["café", "müsli"]]
         assert not stream.closed
 
 

@@ -178,7 +178,8 @@ def test_a_workbooks_dates_and_long_codes(tmp_path):
 
 
 def test_a_table_of_numbers_keeps_its_first_row():
-    assert len(wb.read_table(io.StringIO("5.1,3.5,setosa\n4.9,3.0,setosa\n6.3,3.3,virginica\n"))) == 3
+    table = wb.read_table(io.StringIO("5.1,3.5,setosa\n4.9,3.0,setosa\n6.3,3.3,virginica\n"))
+    assert table.to_lists() == [[5.1, 3.5, "setosa"], [4.9, 3.0, "setosa"], [6.3, 3.3, "virginica"]]
 
 
 def test_describe_shows_the_first_baskets():

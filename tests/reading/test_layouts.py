@@ -61,10 +61,10 @@ def test_evident_layouts_need_no_argument(name):
 @pytest.mark.parametrize(
     ("text", "remedy", "options", "expected"),
     [
-        ("id,category,product\n1,x,a\n1,y,b\n2,x,a\n", "`item=`", {"item": "PRODUCT"}, "ab|a"),
+        ("id,category,product\n1,x,a\n1,y,b\n2,x,a\n", 'item="product"', {"item": "PRODUCT"}, "ab|a"),
         (
             "member,date,item\n1,mon,a\n1,tue,b\n1,tue,c\n",
-            "`id=`",
+            r'id=\["member", "date"\]',
             {"id": ["member", "date"], "item": "item"},
             "a|bc",
         ),
@@ -88,9 +88,10 @@ def test_evident_layouts_need_no_argument(name):
     ],
 )
 def test_ambiguous_files_name_the_argument_that_settles_them(text, remedy, options, expected):
-    with pytest.raises(wb.InputError, match=remedy):
+    with pytest.raises(wb.AmbiguousError, match=remedy) as error:
         read(text)
     assert spelled(read(text, **options)) == expected
+    assert expected in [spelled(read(text, **offer)) for offer in error.value.readings]
 
 
 def test_items_are_spelled_as_typed():

@@ -50,6 +50,8 @@ def test_a_formula_stays_text(tmp_path, layout):
     for suffix in (".csv", ".xlsx"):
         wb.write_transactions([["=1+1", "@x", "+a"]], tmp_path / f"out{suffix}", layout=layout)
     with (tmp_path / "out.csv").open() as file:
-        assert not any(cell.startswith(("=", "@", "+")) for row in csv.reader(file) for cell in row)
+        written = {cell for row in csv.reader(file) for cell in row}
+    assert {"'=1+1", "'@x", "'+a"} <= written
+    assert not any(cell.startswith(("=", "@", "+")) for cell in written)
     cells = [cell for row in openpyxl.load_workbook(tmp_path / "out.xlsx").active for cell in row]
     assert [cell.data_type for cell in cells if cell.value == "=1+1"] == ["s"]
