@@ -79,10 +79,12 @@ def _in_cell(plain: Candidate, column: Profile, others: Sequence[Profile] = ()) 
         support = LIKELY
     elif split is None or split.is_evident or (is_meant and not is_spaced):
         loses_labels = column.role != "item" and not column.is_nested and any(other.has_labels for other in others)
-        if repeats:
-            support = POSSIBLE if is_spaced else LIKELY
+        if repeats and is_spaced:
+            support = POSSIBLE
+        elif repeats or loses_labels:
+            support = LIKELY
         else:
-            support = LIKELY if loses_labels else EVIDENT
+            support = EVIDENT
     else:
         # `id,item` is how order lines are written here, and these have one item in each order.
         support = POSSIBLE if repeats or others or is_stated or sample.names == ["id", "item"] else LIKELY

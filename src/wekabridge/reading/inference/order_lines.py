@@ -43,8 +43,10 @@ def long_candidates(sample: Sample) -> Iterator[Candidate]:
         is_sure = strength == _Key.NAMED or (strength == _Key.STRONG and not are_orders_apart)
         if strength < best:
             support = POSSIBLE
+        elif is_sure:
+            support = EVIDENT
         else:
-            support = EVIDENT if is_sure else LIKELY
+            support = LIKELY
         for ids in _possible_ids(key, columns):
             for found in _with_items(ids, columns):
                 candidate = found.at_most(support)
