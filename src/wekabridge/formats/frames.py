@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import json
 from collections.abc import Hashable
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
 from wekabridge.arrays.item_lists import encode_arrow_lists, encode_lists
+from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import InputError
 from wekabridge.formats.tables import Column, Table, are_present, whole_where_possible
 from wekabridge.model.dataset import Dataset
 from wekabridge.runtime.kernels import Array
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 class FrameTable(Table):
-    def __init__(self, frame: Any) -> None:
+    def __init__(self, frame: pd.DataFrame) -> None:
         if not frame.shape[1]:
             raise InputError("the frame has no columns.")
         self.frame, self.index_levels = frame, frame.index.nlevels
@@ -41,7 +45,7 @@ class FrameTable(Table):
         return row_labels(self.frame)
 
 
-def row_labels(frame: Any) -> Array | None:
+def row_labels(frame: pd.DataFrame | pd.Series) -> Array | None:
     """A frame's index, unless it just counts the rows."""
     index = frame.index
     if index.names == [None] and index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index))):
@@ -49,11 +53,11 @@ def row_labels(frame: Any) -> Array | None:
     return np.fromiter(index.tolist(), object, len(index))
 
 
-def _is_list_type(kind: Any) -> bool:
+def _is_list_type(kind: pa.DataType) -> bool:
     return bool(pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind))
 
 
-def frame_of_arrow(table: Any) -> Any:
+def frame_of_arrow(table: pa.Table) -> pd.DataFrame:
     import pandas as pd
 
     # Lists stay in Arrow's memory. As floats, long ids would merge.
@@ -64,7 +68,7 @@ def frame_of_arrow(table: Any) -> Any:
     return frame
 
 
-def _column(name: Hashable, series: Any) -> Column:
+def _column(name: Hashable, series: pd.Series) -> Column:
     import pandas as pd
 
     height, rows, fill = len(series), None, []
@@ -101,5 +105,5 @@ def _is_collection(kind: type) -> bool:
     return hasattr(kind, "__iter__") and not issubclass(kind, str | bytes)
 
 
-def _list_column(name: Hashable, lists: Any, values: list[Any]) -> Column:
+def _list_column(name: Hashable, lists: Ragged, values: list[Hashable]) -> Column:
     return Column(name, np.fromiter(values, object, len(values)), np.full(len(lists), -1), len(lists), lists=lists)

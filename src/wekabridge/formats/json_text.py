@@ -93,7 +93,7 @@ def _are_ids(keys: Iterable[str]) -> bool:
     return all(re.search(r"\d", key) for key in keys)
 
 
-def _is_by_row(document: dict[str, dict[str, Any]]) -> bool:
+def _is_by_row(document: dict[str, dict[str, object]]) -> bool:
     """pandas saves an object of columns by default, and an object of rows on request."""
     inner = next(iter(document.values()))
     if any(each.keys() != inner.keys() for each in document.values()):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +15,9 @@ from wekabridge.formats.content import Cells, Content
 from wekabridge.formats.frames import FrameTable, frame_of_arrow
 from wekabridge.formats.sources import is_remote, open_path
 from wekabridge.formats.tables import SAMPLE_ROWS, Chunk
+
+if TYPE_CHECKING:
+    from pyarrow.parquet import ParquetFile
 
 NAME, OPTIONS, SUFFIXES = "a Parquet file", (), (".parquet",)
 MOST_ROWS_IN_A_PIECE = 2_000_000
@@ -29,7 +32,7 @@ def _source(content: Content) -> str | pa.Buffer:
 
 
 @contextmanager
-def _file(source: Any) -> Iterator[Any]:
+def _file(source: str | pa.Buffer) -> Iterator[ParquetFile]:
     from pyarrow import parquet
 
     try:
@@ -39,12 +42,12 @@ def _file(source: Any) -> Iterator[Any]:
         raise InputError(f"it is not a whole Parquet file: {error}") from None
 
 
-def _row_groups(source: Any, groups: list[int] | None = None) -> Chunk:
+def _row_groups(source: str | pa.Buffer, groups: list[int] | None = None) -> Chunk:
     with _file(source) as file:
         return FrameTable(frame_of_arrow(file.read() if groups is None else file.read_row_groups(groups)))
 
 
-def read_table(content: Content) -> Any:
+def read_table(content: Content) -> pa.Table:
     """The whole file as Arrow holds it, with its metadata."""
     with _file(_source(content)) as file:
         table = file.read()
@@ -72,7 +75,7 @@ def read(content: Content) -> list[Cells]:
     return [Cells(FrameTable(frame_of_arrow(first)), partial(_row_groups, source), cut=cut)]
 
 
-def write(table: Any, stream: IO[bytes], suffix: str, header: bool) -> None:
+def write(table: pa.Table, stream: IO[bytes], suffix: str, header: bool) -> None:
     from pyarrow import parquet
 
     parquet.write_table(table, pa.PythonFile(stream, mode="w"))

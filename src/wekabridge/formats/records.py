@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +15,9 @@ from wekabridge.display.tables import Columns
 from wekabridge.display.words import printable
 from wekabridge.runtime.threads import map_lazily
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 ROWS_AT_ONCE = 20_000
 
 
@@ -22,7 +25,7 @@ def _spelled(cell: object) -> str:
     return ", ".join(sorted(map(str, cell))) if isinstance(cell, frozenset) else str(cell)
 
 
-def _texts(series: Any, spell: Any) -> Texts:
+def _texts(series: pd.Series, spell: Callable[[object], str]) -> Texts:
     codes, distinct = series.factorize(use_na_sentinel=False)
     return pick(texts_from(map(spell, distinct)), codes)
 
@@ -31,24 +34,24 @@ def _for_programs(cell: object) -> str:
     return json.dumps(sorted(map(str, cell)), ensure_ascii=False) if isinstance(cell, frozenset) else str(cell)
 
 
-def frame_table(frame: Any) -> Any:
+def frame_table(frame: pd.DataFrame) -> pa.Table:
     columns = {
         name: own.to_numpy() if own.dtype.kind in "iufb" else _texts(own, _for_programs) for name, own in frame.items()
     }
     return pa.table(columns)
 
 
-def frame_columns(frame: Any) -> Columns:
+def frame_columns(frame: pd.DataFrame) -> Columns:
     """Numbers first, so that long texts cannot push them out of sight."""
     numbers = {name: np.asarray(own) for name, own in frame.items() if own.dtype.kind in "iufb"}
     texts = {name: _texts(frame[name], lambda cell: printable(_spelled(cell))) for name in frame if name not in numbers}
     return numbers | texts
 
 
-def json_records(table: Any, verbatim: Sequence[str]) -> Iterator[bytes | memoryview]:
+def json_records(table: pa.Table, verbatim: Sequence[str]) -> Iterator[bytes | memoryview]:
     """A JSON array of objects. Infinity and NaN, which JSON lacks, are null. `verbatim` columns hold JSON."""
 
-    def spell(part: Any) -> memoryview:
+    def spell(part: pa.Table) -> memoryview:
         columns: list[Texts | str] = [",\n"]
         for at, (name, column) in enumerate(zip(part.column_names, part.columns, strict=True)):
             columns += [
@@ -64,7 +67,7 @@ def json_records(table: Any, verbatim: Sequence[str]) -> Iterator[bytes | memory
     yield b"\n]"
 
 
-def _json_values(column: Any, verbatim: bool) -> Texts:
+def _json_values(column: pa.Array, verbatim: bool) -> Texts:
     from wekabridge.formats.delimited.writing import distinct_texts
 
     texts, codes = distinct_texts(column)

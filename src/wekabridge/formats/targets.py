@@ -11,10 +11,13 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from wekabridge.errors import InputError, OutputError, WekabridgeError
 from wekabridge.formats.sources import Source, is_remote, is_url
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 Target = Source
 MOST_LINKS = 40
@@ -27,9 +30,10 @@ class _IntoText(io.RawIOBase):
     def writable(self) -> bool:
         return True
 
-    def write(self, data: Any) -> int:
-        self._stream.write(self._decoder.decode(bytes(data)))
-        return len(data)
+    def write(self, data: ReadableBuffer) -> int:
+        content = bytes(data)
+        self._stream.write(self._decoder.decode(content))
+        return len(content)
 
 
 @contextmanager

@@ -8,11 +8,17 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from typing import IO, Any, cast
+from typing import IO, TYPE_CHECKING, cast
 
 from wekabridge.errors import InputError, LimitError, excerpt, listing
 from wekabridge.formats.content import Cells, Content
 from wekabridge.formats.tables import Grid
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    from python_calamine import CalamineSheet
+    from xlsxwriter.workbook import Workbook
+    from xlsxwriter.worksheet import Worksheet
 
 NAME, OPTIONS, SUFFIXES = "a workbook", ("header", "skip_rows", "sheet"), (".xlsx",)
 SETTINGS_SHEET = "Settings"  # of a saved result
@@ -61,7 +67,7 @@ def every_sheet(content: Content) -> list[Cells]:
     ]
 
 
-def _grid(sheet: Any, skipped: int) -> Grid:
+def _grid(sheet: CalamineSheet, skipped: int) -> Grid:
     rows = [list(map(_cell_text, row)) for row in sheet.to_python()]
     return Grid.from_lists(rows, (sheet.start or (0, 0))[0] + 1).from_line(skipped + 1)
 
@@ -74,13 +80,13 @@ def _cell_text(cell: object) -> str:
     return str(cell).strip()
 
 
-def write(table: Any, stream: IO[bytes], suffix: str, header: bool) -> None:
+def write(table: pa.Table, stream: IO[bytes], suffix: str, header: bool) -> None:
     with new_workbook(stream) as book:
         fill_sheet(book.add_worksheet(), table, header=header)
 
 
 @contextmanager
-def new_workbook(stream: IO[bytes]) -> Iterator[Any]:
+def new_workbook(stream: IO[bytes]) -> Iterator[Workbook]:
     import xlsxwriter
 
     content = io.BytesIO()
@@ -94,7 +100,7 @@ def new_workbook(stream: IO[bytes]) -> Iterator[Any]:
     stream.write(content.getbuffer())
 
 
-def fill_sheet(sheet: Any, table: Any, *, header: bool = True, heading: object = None) -> None:
+def fill_sheet(sheet: Worksheet, table: pa.Table, *, header: bool = True, heading: object = None) -> None:
     """`heading` is the format of the header's cells."""
     if table.num_rows + header > SHEET_ROWS or table.num_columns > SHEET_COLUMNS:
         raise LimitError(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,8 +19,12 @@ from wekabridge.runtime.threads import map_all, spans
 from wekabridge.storage.cells import SparseCells
 from wekabridge.storage.tables import require_distinct
 
+if TYPE_CHECKING:
+    import pandas as pd
+    from scipy.sparse import sparray, spmatrix
 
-def transactions_of_flag_frame(frame: Any) -> Transactions | None:
+
+def transactions_of_flag_frame(frame: pd.DataFrame) -> Transactions | None:
     """None unless all columns are of one boolean type, or one integer type that holds only 0 and 1."""
     dtypes, names = set(frame.dtypes.to_numpy().tolist()), frame.columns.tolist()
     dtype = dtypes.pop() if len(dtypes) == 1 else None
@@ -59,7 +63,7 @@ def _of_flags(matrix: Array, names: Sequence[Item]) -> Transactions:
     return _without_unused(rows, _named(names), rows.value_counts(len(names)))
 
 
-def transactions_of_sparse(matrix: Any, names: Sequence[Item] | None) -> Transactions:
+def transactions_of_sparse(matrix: sparray | spmatrix, names: Sequence[Item] | None) -> Transactions:
     names = range(matrix.shape[1]) if names is None else names
     if isinstance(names, str | int) or len(names) != matrix.shape[1]:
         raise InputError(f"`item=` must list a name for each of the matrix's {matrix.shape[1]} columns.")

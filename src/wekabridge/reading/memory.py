@@ -19,6 +19,7 @@ from wekabridge.reading.documents import as_text
 from wekabridge.reading.matrices import transactions_of_sparse
 from wekabridge.reading.options import FOLDS, TEXT_LAYOUTS, ReadOptions, folds_names
 from wekabridge.reading.spelling import clean_names
+from wekabridge.runtime.kernels import Array
 
 _LIBRARIES = ("pandas", "polars", "pyarrow", "scipy", "weka", "dask", "dask_expr")
 
@@ -28,7 +29,7 @@ def library_of(value: object) -> str:
     return next((name for name in packages if name in _LIBRARIES), "")
 
 
-def is_tabular(data: Any) -> bool:
+def is_tabular(data: object) -> bool:
     """A Dataset, or a frame of any library."""
     is_frame = hasattr(type(data), "schema") or hasattr(type(data), "columns")
     return isinstance(data, Dataset) or (library_of(data) in ("pandas", "polars", "pyarrow") and is_frame)
@@ -109,7 +110,7 @@ def _is_flag(cell: object) -> bool:
     return cell is None or (isinstance(cell, int | float | np.number | np.bool_) and (cell in (0, 1) or cell != cell))
 
 
-def _matrix_table(rows: Any, ids: Any, options: ReadOptions) -> tuple[Chunk, ReadOptions]:
+def _matrix_table(rows: list[object] | Array, ids: Array | None, options: ReadOptions) -> tuple[Chunk, ReadOptions]:
     """As the same rows in a frame, whose columns count from 0. `item=` may name all of them instead."""
     import pandas as pd
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from wekabridge.errors import InputError
 from wekabridge.formats.arff import format as arff
@@ -36,7 +36,7 @@ from wekabridge.runtime.garbage import collection_paused
 from wekabridge.storage.cells import SparseCells
 
 
-def read_baskets(data: Any, options: ReadOptions) -> Transactions:
+def read_baskets(data: object, options: ReadOptions) -> Transactions:
     return cast(Transactions, read(data, options, "never"))
 
 
@@ -47,7 +47,7 @@ def data_name(data: object) -> str | None:
     return data.relation if isinstance(data, Dataset) else None
 
 
-def read(data: Any, options: ReadOptions, tables: Tables, *, keeps_ids: bool = True) -> Dataset | Transactions:
+def read(data: object, options: ReadOptions, tables: Tables, *, keeps_ids: bool = True) -> Dataset | Transactions:
     """Baskets, or a Dataset where `tables` allows one. That lacks the ids that were inferred unless `keeps_ids`."""
     is_table = tables == "always" and options.get("layout") != "weka"
     found = _read(data, {**options, "layout": "table"} if is_table else options, tables, keeps_ids)
@@ -70,12 +70,14 @@ def finished(found: Dataset | Transactions, data: object, options: ReadOptions) 
     return rolled_like(spelled_like(found, like), like.provenance, like.vocabulary)
 
 
-def _read(data: Any, options: ReadOptions, tables: Tables, keeps_ids: bool) -> Dataset | Transactions:
+def _read(data: object, options: ReadOptions, tables: Tables, keeps_ids: bool) -> Dataset | Transactions:
     if is_folder_of_documents(data, options):
         refuse_other_options(options, ["encoding"], "a folder of texts")
-        return _read_cells([Cells(folder_documents(Path(data), options.get("encoding")))], options, tables, keeps_ids)
+        return _read_cells(
+            [Cells(folder_documents(Path(str(data)), options.get("encoding")))], options, tables, keeps_ids
+        )
     if is_source(data):
-        with open_content(data, options) as content:
+        with open_content(cast(Source, data), options) as content:
             return read_content(content, options, tables, keeps_ids=keeps_ids)
     refuse_other_options(options, (), "data in memory")
     if options.get("layout") == "weka":
@@ -121,9 +123,10 @@ def _read_cells(
 ) -> Dataset | Transactions:
     options = alike(ways, stated)
     if about_baskets := options.keys() & ABOUT_BASKETS:
+        name = min(about_baskets)
         if tables == "always" and "like" not in stated:
             raise InputError(
-                f"`{min(about_baskets)}=` is about baskets, and this is read as a table. Leave it out, or use `ignore=`."
+                f"`{name}=` is about baskets, and this is read as a table. Leave it out, or use `ignore=`."
             )
         if tables == "natural":
             tables = "never"

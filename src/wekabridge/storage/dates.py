@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from datetime import date
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -101,7 +100,7 @@ def parse_dates(texts: Texts, pattern: str) -> Array:
 
     found = pc.extract_regex(texts, _expression(pattern))
     valid = found.is_valid().to_numpy(zero_copy_only=False).copy()
-    fields: dict[str, Any] = {"y": 1970, "M": 1, "d": 1, "m": 0, "s": 0, "S": 0, "a": 1, "z": 0}
+    fields: dict[str, Array | int] = {"y": 1970, "M": 1, "d": 1, "m": 0, "s": 0, "S": 0, "a": 1, "z": 0}
     for at, (letter, repeats) in enumerate(pattern_parts(pattern)):
         if repeats:
             distinct = found.field(f"f{at}").dictionary_encode(null_encoding="encode")

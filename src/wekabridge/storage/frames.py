@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
@@ -40,12 +40,20 @@ ATTRS_KEY = "arff"
 _EXACT_INTEGERS = 2**53
 
 
+class _Declared(TypedDict, total=False):
+    relation: str
+    strings: list[str]
+    date_formats: dict[str, str]
+    attribute_weights: dict[str, float]
+    weights: str  # the column of the rows' weights
+
+
 def frame_from_table(data: StoredTable) -> pd.DataFrame:
     if data.sparse:
         require_dense_fits(len(data), int(data.schema.nominal.sum()))
-    dtypes: dict[tuple[str, ...], Any] = {}
+    dtypes: dict[tuple[str, ...], pd.CategoricalDtype] = {}
     columns = {attribute.name: _to_series(data, at, dtypes) for at, attribute in enumerate(data.attributes)}
-    declared: dict[str, Any] = {
+    declared: _Declared = {
         "relation": data.relation,
         "strings": [attribute.name for attribute in data.attributes if attribute.kind == STRING],
         "date_formats": {each.name: each.date_format for each in data.attributes if each.kind == DATE},
@@ -61,7 +69,9 @@ def frame_from_table(data: StoredTable) -> pd.DataFrame:
     return frame
 
 
-def _to_series(data: StoredTable, position: int, dtypes: dict[tuple[str, ...], Any]) -> Any:
+def _to_series(
+    data: StoredTable, position: int, dtypes: dict[tuple[str, ...], pd.CategoricalDtype]
+) -> Array | pd.Series | pd.api.extensions.ExtensionArray:
     attribute, cells = data.attributes[position], np.array(stored_column(data, position))
     if attribute.kind == NOMINAL:
         if attribute.labels not in dtypes:
@@ -85,7 +95,7 @@ def _to_series(data: StoredTable, position: int, dtypes: dict[tuple[str, ...], A
 def table_from_frame(
     frame: pd.DataFrame, relation: str | None, strings: Collection[str], weights: str | None
 ) -> StoredTable:
-    declared = frame.attrs.get(ATTRS_KEY, {})
+    declared: _Declared = frame.attrs.get(ATTRS_KEY, {})
     if any(name is not None for name in frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
         frame = frame.reset_index() if len(frame) else frame
     series = {str(name): column for name, column in frame.items()}
@@ -94,7 +104,8 @@ def table_from_frame(
     for name in [*strings, *([weights] if weights else [])]:
         if name not in series:
             raise InputError(f"the frame has no column {excerpt(name)}.{nearest_hint(name, series)}")
-    weighing = series.pop(weights or declared.get("weights"), None)
+    weights_column = weights or declared.get("weights")
+    weighing = series.pop(weights_column, None) if weights_column is not None else None
     builder = _Builder({*strings, *declared.get("strings", ())}, declared)
     sparse = any(isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes)
     attributes, columns, listed_rows = [], [], []
@@ -119,7 +130,7 @@ def _sparse_cells(rows: list[Array], values: list[Array], height: int) -> Sparse
 
 
 class _Builder:
-    def __init__(self, strings: set[str], declared: dict[str, Any]) -> None:
+    def __init__(self, strings: set[str], declared: _Declared) -> None:
         self.strings, self.declared = strings, declared
         self.texts: list[Texts] = [texts_from([])]
         self.bags: dict[int, Bags] = {}

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, TypedDict
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from wekabridge.arrays.texts import texts_from
 from wekabridge.errors import InputError, excerpt
@@ -85,9 +86,9 @@ def table_from_liac(document: Mapping[str, Any]) -> StoredTable:
 def _sparse(
     document: Mapping[str, Any],
     attributes: tuple[Attribute, ...],
-    rows: Any,
-    columns: Any,
-    given: Any,
+    rows: ArrayLike,
+    columns: ArrayLike,
+    given: ArrayLike,
     height: int,
 ) -> StoredTable:
     columns, given, texts = np.array(columns, int), np.array(given, object), list[str]()
@@ -102,7 +103,7 @@ def _sparse(
     return StoredTable(document["relation"], attributes, cells, texts_from(texts))
 
 
-def _attribute(name: str, kind: Any) -> Attribute:
+def _attribute(name: str, kind: str | Iterable[object]) -> Attribute:
     if not isinstance(kind, str):
         labels = tuple("?" if label is None else str(label) for label in kind)
         require_distinct(labels, f"label of {excerpt(name)}")
@@ -112,14 +113,14 @@ def _attribute(name: str, kind: Any) -> Attribute:
     return Attribute(name, _KINDS[kind.upper()])
 
 
-def _cells(attribute: Attribute, values: Any, texts: list[str]) -> Array:
+def _cells(attribute: Attribute, values: Sequence[object], texts: list[str]) -> Array:
     if attribute.kind == STRING:
         known = np.array([value is not None for value in values], bool)
         places = np.where(known, len(texts) + np.cumsum(known) - 1, np.nan)
         texts.extend(str(value) for value in values if value is not None)
         return places
     # liac-arff's encode_nominal=True gives positions in place of labels.
-    codes: dict[Any, int] = {None: -1, **{at: at for at in range(len(attribute.labels))}}
+    codes: dict[object, int] = {None: -1, **{at: at for at in range(len(attribute.labels))}}
     codes.update((label, at) for at, label in enumerate(attribute.labels))
     try:
         return np.array(values, float) if attribute.kind == NUMERIC else np.array(list(map(codes.__getitem__, values)))

@@ -94,7 +94,7 @@ def rows_between(data: AnyTable, start: int, stop: int) -> AnyTable:
 def decoded_column(data: StoredTable, position: int) -> list[Any]:
     attribute, cells = data.attributes[position], stored_column(data, position)
     if attribute.kind == NOMINAL:
-        labels: list[Any] = np.array([*attribute.labels, None], object)[cells].tolist()
+        labels: list[Cell] = np.array([*attribute.labels, None], object)[cells].tolist()
         return labels
     known = ~np.isnan(cells)
     values: Any = cells[known]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import IO, Any
+from typing import IO
 from unicodedata import normalize
 
 import numpy as np
@@ -124,7 +124,7 @@ def _onehot_lines(baskets: Transactions, separator: str, *, header: bool) -> Ite
     yield text_buffers(lines)[1]
 
 
-def _table(baskets: Transactions, layout: str, suffix: str, before: int) -> Any:
+def _table(baskets: Transactions, layout: str, suffix: str, before: int) -> pa.Table:
     rows, names = baskets.rows, texts_from(baskets.vocabulary.texts)
     if layout == "onehot":
         flags = baskets.to_onehot().to_numpy().T

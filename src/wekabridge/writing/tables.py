@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +18,7 @@ from wekabridge.storage.dates import format_dates, has_zone
 from wekabridge.storage.tables import stored_column
 
 
-def arrow_table(data: Dataset, suffix: str) -> Any:
+def arrow_table(data: Dataset, suffix: str) -> pa.Table:
     """A Dataset as the columns of a file. Parquet also keeps what only ARFF declares."""
     nested = [attribute.name for attribute in data.attributes if attribute.kind == RELATIONAL]
     if nested:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -38,7 +38,7 @@ def read(content: Content, *, reads_ahead: bool = True) -> list[Cells]:
     return ways
 
 
-def write(table: Any, stream: IO[bytes], suffix: str, header: bool) -> None:
+def write(table: pa.Table, stream: IO[bytes], suffix: str, header: bool) -> None:
     from wekabridge.formats.delimited.writing import delimited_chunks
 
     stream.writelines(delimited_chunks(table, "\t" if suffix == ".tsv" else ",", header))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +12,7 @@ import pyarrow.compute as pc
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.arrays.texts import Pieces, Texts, side_by_side, text_buffers, texts_from
 from wekabridge.formats.delimited.splitting import FORMULA_STARTS
+from wekabridge.runtime.kernels import Array
 from wekabridge.runtime.threads import map_lazily
 
 CELLS_AT_ONCE = 500_000
@@ -38,7 +38,7 @@ def header_line(names: list[str], separator: str, also_quoted: str) -> memoryvie
     return text_buffers(fields.join(Ragged.from_lists([range(len(names))]), separator, closing="\n"))[1]
 
 
-def delimited_chunks(table: Any, separator: str, header: bool = True) -> Iterator[memoryview]:
+def delimited_chunks(table: pa.Table, separator: str, header: bool = True) -> Iterator[memoryview]:
     if header:
         yield header_line(table.column_names, separator, " " if table.num_columns == 1 else "")
     step = max(64, CELLS_AT_ONCE // max(table.num_columns, 1))
@@ -46,7 +46,7 @@ def delimited_chunks(table: Any, separator: str, header: bool = True) -> Iterato
     yield from map_lazily(lambda part: _delimited(part, separator), parts)
 
 
-def _delimited(table: Any, separator: str) -> memoryview:
+def _delimited(table: pa.Table, separator: str) -> memoryview:
     pools, ids = [texts_from(["", "?"])], np.empty((table.num_columns, table.num_rows), np.int32)
     base = 2
     for position, column in enumerate(table.columns):
@@ -59,7 +59,7 @@ def _delimited(table: Any, separator: str) -> memoryview:
     return text_buffers(Pieces(*pools).join(Ragged.from_matrix(ids.T), separator, closing="\n"))[1]
 
 
-def distinct_texts(column: Any) -> tuple[Texts, Any]:
+def distinct_texts(column: pa.Array) -> tuple[Texts, Array]:
     """The distinct values as texts, and each row's place among them (-1 for null)."""
     if pa.types.is_dictionary(column.type) and len(column.dictionary) > len(column):
         column = column.dictionary_decode()
