@@ -229,6 +229,12 @@ def test_tables_and_other_layouts_are_cleaned_too(tmp_path):
     assert "bread" not in wb.run_weka("arff/shop.arff", exclude="bread", engine="native").text
 
 
+def test_the_item_zero_can_be_excluded():
+    baskets = [[0, 1], [0, 2]]
+    assert wb.to_transactions(baskets, exclude=0).items == (1, 2)
+    assert wb.to_transactions(baskets, exclude=0, like=wb.to_transactions(baskets, exclude=1)).items == (2,)
+
+
 def test_a_basket_is_in_one_group():
     with pytest.raises(wb.InputError, match=r"line 3.*two groups, 'x' and 'y'"):
         wb.to_transactions(io.StringIO("order,item,shop\n1,a,x\n1,b,y\n"), group="shop")

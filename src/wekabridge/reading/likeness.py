@@ -22,12 +22,13 @@ from wekabridge.model.labels import are_flags, edges_of, with_missing_bins
 from wekabridge.model.results import Result
 from wekabridge.model.settings import Provenance, Settings, given
 from wekabridge.model.transactions import Transactions, renamed
-from wekabridge.model.vocabulary import Item, Vocabulary, as_items
+from wekabridge.model.vocabulary import Item, Vocabulary
 from wekabridge.reading.bins import KnownEdges, OpenEdges
 from wekabridge.reading.inference.choice import infer
 from wekabridge.reading.inference.titles import MOST_TITLE_ROWS
 from wekabridge.reading.memory import is_tabular
 from wekabridge.reading.options import TEXT_LAYOUTS, ReadOptions, checked, named_columns
+from wekabridge.reading.tidying import exclusions
 from wekabridge.storage.attributes import truth
 
 _OF_THE_FORMAT = ("separator", "skip_rows", "sheet", "encoding")
@@ -75,7 +76,7 @@ def likeness_of(like: object) -> Likeness:
 
 
 def carried_exclusions(options: ReadOptions) -> Collection[Item]:
-    return as_items(likeness_of(options["like"]).recorded.get("exclude") or ()) if "like" in options else ()
+    return exclusions(likeness_of(options["like"]).recorded) if "like" in options else ()
 
 
 def before_opening(data: object, options: ReadOptions, like: Likeness) -> ReadOptions:
@@ -94,8 +95,8 @@ def before_opening(data: object, options: ReadOptions, like: Likeness) -> ReadOp
         carried |= like.options(("layout", "keep"))
     elif not options.keys() - {"like"} and layout == "basket" and isinstance(data, list) and isinstance(first, list):
         carried |= like.options(["layout"], only_stated=True)
-    if carried.get("exclude") and options.get("exclude"):
-        carried["exclude"] = list(dict.fromkeys([*as_items(carried["exclude"]), *as_items(options["exclude"])]))
+    if exclusions(carried) and exclusions(options):
+        carried["exclude"] = list(dict.fromkeys([*exclusions(carried), *exclusions(options)]))
         options = options | ReadOptions(exclude=carried["exclude"])
     return carried | options | ReadOptions(like=like)
 

@@ -65,6 +65,11 @@ def labelled(vocabulary: Vocabulary, seen: Sightings) -> tuple[Vocabulary, Array
     return replace(described, codes=dict(zip(names, vocabulary.names, strict=True))), ids
 
 
+def exclusions(options: ReadOptions) -> list[Item]:
+    given = options.get("exclude")
+    return [] if given is None or given == "" else as_items(given)  # 0 is an item
+
+
 def without_excluded(
     vocabulary: Vocabulary, options: ReadOptions, carried: Collection[Item]
 ) -> tuple[Vocabulary, Array, list[Item]]:
@@ -72,7 +77,7 @@ def without_excluded(
 
     An item may be named by its code or by its description. Those `carried` from other data need not be here.
     """
-    names = as_items(options.get("exclude") or ())
+    names = exclusions(options)
     names = [name.lower() if options.get("lowercase") and isinstance(name, str) else name for name in names]
     ids = np.array(list(map(vocabulary.find, names)), np.int64)
     is_excluded = vocabulary.mask(ids[ids >= 0])
