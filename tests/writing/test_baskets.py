@@ -45,6 +45,11 @@ def test_ids_are_written_where_the_layout_has_them(tmp_path, layout):
     assert wb.read_transactions(tmp_path / "out.csv").ids.tolist() == ["o1", "o2", "o3"]
 
 
+def test_items_that_take_every_name_for_the_ids_are_refused(tmp_path):
+    with pytest.raises(wb.InputError, match="no name for the column of ids"):
+        wb.write_transactions({"o1": ["id", "basket id", "transaction id", "tid"]}, tmp_path / "o.csv", layout="onehot")
+
+
 @pytest.mark.parametrize("layout", ["basket", "long", "onehot"])
 def test_a_formula_stays_text(tmp_path, layout):
     for suffix in (".csv", ".xlsx"):

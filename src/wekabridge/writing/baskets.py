@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.arrays.texts import Pieces, side_by_side, text_buffers, texts_from
-from wekabridge.errors import InputError, excerpt
+from wekabridge.errors import InputError, excerpt, listing
 from wekabridge.formats.arff.writing import arff_chunks
 from wekabridge.formats.delimited.writing import csv_fields, delimited_chunks, header_line
 from wekabridge.formats.registry import write_table
@@ -108,7 +108,13 @@ def _ids(baskets: Transactions, before: int) -> pa.Array:
 
 
 def onehot_id_name(baskets: Transactions) -> str:
-    return next(name for name in ("id", "basket id", "transaction id", "tid") if name not in baskets.vocabulary.texts)
+    names = ("id", "basket id", "transaction id", "tid")
+    for name in names:
+        if name not in baskets.vocabulary.texts:
+            return name
+    raise InputError(
+        f"the items {listing(names)} leave no name for the column of ids. Rename one, or write order lines."
+    )
 
 
 def _onehot_lines(baskets: Transactions, separator: str, *, header: bool) -> Iterator[memoryview]:
