@@ -64,7 +64,7 @@ def test_evident_layouts_need_no_argument(name):
         ("id,category,product\n1,x,a\n1,y,b\n2,x,a\n", 'item="product"', {"item": "PRODUCT"}, "ab|a"),
         (
             "member,date,item\n1,mon,a\n1,tue,b\n1,tue,c\n",
-            r'id=\["member", "date"\]',
+            'id="date"',
             {"id": ["member", "date"], "item": "item"},
             "a|bc",
         ),
