@@ -94,6 +94,11 @@ def test_ambiguous_files_name_the_argument_that_settles_them(text, remedy, optio
     assert expected in [spelled(read(text, **offer)) for offer in error.value.readings]
 
 
+def test_a_header_may_name_only_the_ids():
+    text = "My title\n" + "".join(f"T{at},{'ab'[at % 2]},c\n" for at in range(6))
+    assert spelled(read(text, header=True)) == "ac|bc|ac|bc|ac|bc"
+
+
 def test_items_are_spelled_as_typed():
     assert as_sets(read("NA,None\nnull,007,NA\n")) == [{"NA", "None"}, {"null", "007", "NA"}]
     assert as_sets(read("id,item\n1,NA\n1,007\n2,7\n")) == [{"NA", "007"}, {"7"}]

@@ -88,7 +88,7 @@ def _starts_with_codes(column: Profile) -> bool:
 
 
 def _are_single_items(candidate: Candidate, sample: Sample, items: Sequence[Profile]) -> bool:
-    if len(items) > 1 or candidate.split or repeat(candidate.ids):
+    if len(items) != 1 or candidate.split or repeat(candidate.ids):
         return False
     if not sample.has_header or "layout" in sample.options or sample.names == ["id", "item"]:
         return False
