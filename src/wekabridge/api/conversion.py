@@ -14,7 +14,7 @@ from wekabridge.errors import InputError, require_choice
 from wekabridge.formats.arff.format import DatasetTable
 from wekabridge.formats.arff.reading import arff_parts
 from wekabridge.formats.arff.writing import arff_chunks
-from wekabridge.formats.registry import WRITERS
+from wekabridge.formats.registry import WRITERS, is_text
 from wekabridge.formats.same_files import require_different
 from wekabridge.formats.sources import Source, name_of, stem_of, suffix_of
 from wekabridge.formats.targets import Target, writing
@@ -102,7 +102,7 @@ def convert(
     job = _Job(source, target, options, to_layout, sparse)
     can_stream = (
         not (verify or filters or options.keys() & {"like", "where", *ABOUT_BASKETS} or options.get("layout") == "weka")
-        and suffix not in (".xlsx", ".parquet")
+        and is_text(suffix)
         and streaming.is_large_file(source)
     )
     if can_stream and (streamed := job.streamed()) is not None:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pyarrow.parquet import ParquetFile
 
 NAME, OPTIONS, SUFFIXES = "a Parquet file", (), (".parquet",)
+HAS_SCHEMA = True
 MOST_ROWS_IN_A_PIECE = 2_000_000
 
 

@@ -1,7 +1,8 @@
 """The formats. The content picks the reader, not the name; the target's extension picks the writer.
 
 A format is a module with `NAME`, the `OPTIONS` that apply to it, `recognises(content)` and `read(content)`. One
-that can be written adds `SUFFIXES` and `write(table, stream, suffix, header)`.
+that can be written adds `SUFFIXES` and `write(table, stream, suffix, header)`, and `HAS_SCHEMA = True` if its files
+declare the names and types of their columns, lists included.
 """
 
 from __future__ import annotations
@@ -19,6 +20,15 @@ from wekabridge.formats.delimited import format as delimited
 # The first that recognises the content reads it.
 FORMATS = (parquet, workbook, foreign, arff, json_text, spmf, delimited)
 WRITERS = {suffix: each for each in reversed(FORMATS) for suffix in getattr(each, "SUFFIXES", ())}
+
+
+def is_text(suffix: str) -> bool:
+    """Whether such a file is written as delimited lines, and so can be written part by part."""
+    return WRITERS.get(suffix, delimited) is delimited
+
+
+def has_schema(suffix: str) -> bool:
+    return getattr(WRITERS.get(suffix), "HAS_SCHEMA", False)
 
 
 def format_of(content: Content) -> ModuleType:

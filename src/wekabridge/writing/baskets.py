@@ -15,7 +15,7 @@ from wekabridge.arrays.texts import Pieces, side_by_side, text_buffers, texts_fr
 from wekabridge.errors import InputError, excerpt, listing
 from wekabridge.formats.arff.writing import arff_chunks
 from wekabridge.formats.delimited.writing import csv_fields, delimited_chunks, header_line
-from wekabridge.formats.registry import write_table
+from wekabridge.formats.registry import has_schema, is_text, write_table
 from wekabridge.model.transactions import Transactions
 from wekabridge.model.vocabulary import Vocabulary
 from wekabridge.reading.spelling import clean_names
@@ -51,7 +51,7 @@ def write_baskets(parts: Iterable[Transactions], stream: IO[bytes], layout: str,
     remaining = iter(parts)
     first = next(remaining)
     _require_readable_names(first.vocabulary)
-    if suffix in (".xlsx", ".parquet"):
+    if not is_text(suffix):
         table = _table(first, layout, suffix, 0)
         write_table(table, stream, suffix, header=layout != "basket")
         return
@@ -145,7 +145,7 @@ def _table(baskets: Transactions, layout: str, suffix: str, before: int) -> pa.T
         codes = baskets.to_long()["item"].cat.codes.to_numpy()
         items = pa.DictionaryArray.from_arrays(pa.array(codes, pa.int32(), mask=codes < 0), names)
         return pa.table({"id": labels.take(np.repeat(np.arange(len(rows)), np.maximum(rows.sizes, 1))), "item": items})
-    if suffix == ".parquet":
+    if has_schema(suffix):
         ids = {} if baskets.ids is None else {"id": _ids(baskets, before)}
         return pa.table(ids | {"items": pa.LargeListArray.from_arrays(rows.indptr, names.take(rows.indices))})
     _require_no_empty(baskets, before)

@@ -10,7 +10,7 @@ import numpy as np
 
 from wekabridge.errors import InputError, as_arguments
 from wekabridge.formats.content import Cells
-from wekabridge.formats.registry import write_table
+from wekabridge.formats.registry import has_schema, write_table
 from wekabridge.model.dataset import Dataset
 from wekabridge.model.transactions import Transactions
 from wekabridge.reading.body import Body
@@ -45,7 +45,7 @@ def note_on_baskets(baskets: Transactions, layout: WrittenLayout, suffix: str) -
         stated = ReadOptions(layout=layout)
         if layout == "onehot" and baskets.ids is not None:
             stated["id"] = onehot_id_name(baskets)
-        headed = stated if suffix == ".parquet" else stated | {"header": layout != "basket"}
+        headed = stated if has_schema(suffix) else stated | {"header": layout != "basket"}
         unsplit = headed | {"separator": separator_of(layout, suffix)}
         attempts = [{}, stated, headed, unsplit, unsplit | {"skip_rows": 0}, ReadOptions(id=[]) | headed]
 
@@ -60,7 +60,7 @@ def note_on_baskets(baskets: Transactions, layout: WrittenLayout, suffix: str) -
 
 def note_on_table(data: Dataset, suffix: str) -> str | None:
     """For `read_table`. Only CSV, TSV and xlsx leave anything to infer."""
-    if suffix in (".parquet", ".arff"):
+    if suffix == ".arff" or has_schema(suffix):
         return None
     first, copy = rows_between(data, 0, _rows_to_copy(len(data.attributes))), io.BytesIO()
     table = arrow_table(first, suffix)
