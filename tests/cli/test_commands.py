@@ -70,6 +70,15 @@ def test_rule_options_match_the_library(cli, tmp_path):
     assert list(wb.read_results(tmp_path / "rules.parquet")) == list(expected)
 
 
+@pytest.mark.parametrize("flag", ["--in-consequent", "--any-in-antecedent", "--any-in-consequent", "--consequent"])
+def test_rules_are_checked_under_the_items_that_they_were_mined_for(cli, tmp_path, flag):
+    limits, path = ("--min-count", 2, "--min-confidence", 0.5), tmp_path / "rules.csv"
+    assert cli("rules", "arff/eight_baskets.csv", *limits, flag, "b", "-o", path)[0] == 0
+    status, _, error = cli("check", "arff/eight_baskets.csv", "--rules", path, *limits, flag, "b")
+    assert status == 0, error
+    assert cli("check", "arff/eight_baskets.csv", "--rules", path, *limits)[0] == 1
+
+
 def test_top_and_sort_give_the_best_rules_and_cut_last(cli):
     words = "rules arff/shop.csv --top 9 --sort lift --significant --non-redundant --format json"
     out = cli(*words.split())[1]

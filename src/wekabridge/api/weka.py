@@ -129,7 +129,8 @@ def check(
 
 def _apart(given: Mapping[str, object]) -> tuple[dict[str, object], dict[str, object]]:
     """The reading options, and the thresholds."""
-    thresholds = {name: own for name, own in given.items() if name.startswith(("min_", "max_", "in_", "not_in_"))}
+    starts = ("min_", "max_", "in_", "not_in_", "any_in_", "consequent")
+    thresholds = {name: own for name, own in given.items() if name.startswith(starts)}
     return {name: own for name, own in given.items() if name not in thresholds and own is not None}, thresholds
 
 
