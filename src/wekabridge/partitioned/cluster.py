@@ -5,22 +5,28 @@ from __future__ import annotations
 import importlib.util
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
 from wekabridge.errors import InputError, WekabridgeError, import_extra, require_whole
 from wekabridge.runtime.memory import total_bytes
 from wekabridge.runtime.threads import progress, using_threads
 
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
+    from wekabridge.model.inputs import Cluster
+
+Answer = TypeVar("Answer")
 CONNECT_SECONDS = 15
 # Ctrl-C is the client's to answer; it then closes the workers.
 _IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"
 
 
 @contextmanager
-def connected(given: Any) -> Iterator[Any]:
+def connected(given: Cluster) -> Iterator[Client]:
     """A client as given, or of the scheduler at an address, or of that many new workers on loopback only."""
     distributed = import_extra("distributed", "dask")
     if hasattr(given, "submit"):
@@ -52,7 +58,7 @@ def connected(given: Any) -> Iterator[Any]:
         yield client
 
 
-def _require_package(client: Any, address: str) -> None:
+def _require_package(client: Client, address: str) -> None:
     """The scheduler unpickles each task, so it needs the package as the workers do."""
     try:
         client.run_on_scheduler(importlib.util.find_spec, "wekabridge.errors")
@@ -63,11 +69,11 @@ def _require_package(client: Any, address: str) -> None:
         ) from None
 
 
-def worker_threads(client: Any) -> int:
+def worker_threads(client: Client) -> int:
     return max(1, sum(client.nthreads().values()))
 
 
-def results(client: Any, futures: Sequence[Any], label: str) -> Iterator[Any]:
+def results(client: Client, futures: Sequence[Future], label: str) -> Iterator[Any]:
     """Each task's result, in order, so that of two bad rows the earlier one is reported."""
     distributed = import_extra("distributed", "dask")
     with progress(len(futures), label) as advance:
@@ -85,7 +91,7 @@ def results(client: Any, futures: Sequence[Any], label: str) -> Iterator[Any]:
             yield result
 
 
-def on_worker(work: Any, *arguments: Any) -> Any:
+def on_worker(work: Callable[..., object], *arguments: object) -> object:
     """Runs a task on one thread, as Dask counts it. Our errors are returned, so that workers log no traceback."""
     inputs = [each for argument in arguments for each in (argument if isinstance(argument, list) else [argument])]
     for each in inputs:
@@ -98,9 +104,19 @@ def on_worker(work: Any, *arguments: Any) -> Any:
         return error
 
 
-def submit(client: Any, work: Any, *arguments: Any) -> Any:
+def submit(client: Client, work: Callable[..., object], *arguments: object) -> Future:
     return client.submit(on_worker, work, *arguments, key=f"{work.__name__.strip('_')}-{uuid4().hex}")
 
 
-def fetch(client: Any, work: Any, *arguments: Any) -> Any:
-    return next(results(client, [submit(client, work, *arguments)], "planning"))
+def shared(client: Client, value: object) -> Future:
+    """For a value that many tasks take, so that it is sent once."""
+    return submit(client, _same, value)
+
+
+def _same(value: object) -> object:
+    return value
+
+
+def fetch(client: Client, work: Callable[..., Answer], *arguments: object) -> Answer:
+    answer: Answer = next(results(client, [submit(client, work, *arguments)], "planning"))
+    return answer

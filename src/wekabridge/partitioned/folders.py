@@ -62,7 +62,7 @@ def first_rows(file: File, options: ReadOptions) -> int:
     """0, 1, or 2 for more. Spark writes a part for each task, even if that has no rows or only a header."""
     with open_content(file.path, options) as content:
         if parquet.recognises(content):
-            return 2 * bool(parquet.height(content))
+            return 2 if parquet.height(content) else 0
         if workbook.recognises(content):
             return 2
         text = content.head.data.strip()

@@ -7,15 +7,19 @@ partitions plus the groups.
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
 from wekabridge.arrays.ragged import Ragged, offsets
 from wekabridge.arrays.texts import text_buffers
-from wekabridge.partitioned.cluster import results, submit, worker_threads
+from wekabridge.partitioned.cluster import results, shared, submit, worker_threads
 from wekabridge.runtime.kernels import Array
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from distributed import Client, Future
 
 GROUP_ENTRIES = 8_000_000
 # An item is out of place in a group that has it this much more often than its share, and beyond chance.
@@ -30,19 +34,19 @@ def packed(rows: Ragged, width: int) -> Packed:
 
 def unpacked(*parts: Packed) -> Ragged:
     return Ragged(
-        offsets(np.concatenate([part[0] for part in parts])),
-        np.concatenate([part[1] for part in parts], dtype=np.int32),
+        offsets(np.concatenate([sizes for sizes, _ in parts])),
+        np.concatenate([items for _, items in parts], dtype=np.int32),
     )
 
 
-def group_count(client: Any, entries: int) -> int:
+def group_count(client: Client, entries: int) -> int:
     return max(worker_threads(client), -(-entries // GROUP_ENTRIES))
 
 
-def are_fair_samples(client: Any, groups: list[Any], supports: Array) -> bool:
+def are_fair_samples(client: Client, groups: list[Future], supports: Array) -> bool:
     """As far as the counts of single items show."""
-    shared = submit(client, np.asarray, supports)
-    return all(results(client, [submit(client, _is_fair, group, shared) for group in groups], "reading"))
+    sent = shared(client, supports)
+    return all(results(client, [submit(client, _is_fair, group, sent) for group in groups], "reading"))
 
 
 def _is_fair(group: Packed, supports: Array) -> bool:
@@ -51,18 +55,18 @@ def _is_fair(group: Packed, supports: Array) -> bool:
     return not (excess > np.maximum(MOST_EXCESS * expected, MOST_DEVIATIONS * np.sqrt(expected + 4))).any()
 
 
-def dealt_at_random(client: Any, groups: list[Any], count: int, width: int) -> list[Any]:
+def dealt_at_random(client: Client, groups: list[Future], count: int, width: int) -> list[Future]:
     frames = [submit(client, _with_random_keys, group, seed) for seed, group in enumerate(groups)]
     return [submit(client, _group_of, frame, width) for frame in _shuffled(client, frames, count)]
 
 
-def dealt_by_order(client: Any, parts: list[Any], count: int, width: int) -> list[Any]:
+def dealt_by_order(client: Client, parts: list[Future], count: int, width: int) -> list[Future]:
     """Each part is packed rows and the id of each. Rows of one id become one basket."""
     frames = [submit(client, _with_ids, part) for part in parts]
     return [submit(client, _orders_of, frame, width) for frame in _shuffled(client, frames, count)]
 
 
-def _shuffled(client: Any, frames: list[Any], count: int) -> list[Any]:
+def _shuffled(client: Client, frames: list[Future], count: int) -> list[Future]:
     import dask.dataframe as dd
 
     # Our errors have to come out before the frames enter Dask's graph.
@@ -71,39 +75,42 @@ def _shuffled(client: Any, frames: list[Any], count: int) -> list[Any]:
     return list(client.compute(whole.shuffle("key", npartitions=count, shuffle_method="p2p").to_delayed()))
 
 
-def _without_rows(frame: Any) -> Any:
+def _without_rows(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.take([])
 
 
-def _frame(group: Packed, keys: Any) -> Any:
+def _frame(group: Packed, keys: Array | pd.api.extensions.ExtensionArray) -> pd.DataFrame:
     """A basket is the bytes of its item ids, since Dask's shuffle cannot carry Arrow's lists."""
     import pandas as pd
 
-    buffers = [None, pa.py_buffer(offsets(group[0]) * group[1].itemsize), pa.py_buffer(group[1])]
+    sizes, item_ids = group
+    buffers = [None, pa.py_buffer(offsets(sizes) * item_ids.itemsize), pa.py_buffer(item_ids)]
     items = pa.Array.from_buffers(pa.large_binary(), len(keys), buffers)
     return pd.DataFrame({"key": keys, "items": pd.arrays.ArrowExtensionArray(items)})
 
 
-def _with_random_keys(group: Packed, seed: int) -> Any:
+def _with_random_keys(group: Packed, seed: int) -> pd.DataFrame:
     return _frame(group, np.random.default_rng(seed).integers(2**31, size=len(group[0]), dtype=np.int32))
 
 
-def _with_ids(part: tuple[Packed, Array]) -> Any:
+def _with_ids(part: tuple[Packed, Array]) -> pd.DataFrame:
     import pandas as pd
 
-    return _frame(part[0], pd.array(list(map(str, part[1])), "string[pyarrow]"))
+    group, ids = part
+    return _frame(group, pd.array(list(map(str, ids)), "string[pyarrow]"))
 
 
-def _rows_of(frame: Any, width: int) -> Ragged:
+def _rows_of(frame: pd.DataFrame, width: int) -> Ragged:
     starts, content = text_buffers(pa.chunked_array(pa.array(frame["items"])).combine_chunks())
     items = np.frombuffer(content, np.min_scalar_type(width))
     return Ragged(starts // items.itemsize, items)
 
 
-def _group_of(frame: Any, width: int) -> Packed:
+def _group_of(frame: pd.DataFrame, width: int) -> Packed:
     return packed(_rows_of(frame, width), width)
 
 
-def _orders_of(frame: Any, width: int) -> Packed:
-    rows, (owners, ids) = _rows_of(frame, width), frame["key"].factorize()
+def _orders_of(frame: pd.DataFrame, width: int) -> Packed:
+    rows = _rows_of(frame, width)
+    owners, ids = frame["key"].factorize()
     return packed(Ragged.from_pairs(np.repeat(owners, rows.sizes), rows.indices, len(ids)).as_sets(), width)

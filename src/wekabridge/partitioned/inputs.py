@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 from wekabridge.formats import parquet
 from wekabridge.formats.arff.format import DatasetTable
@@ -17,7 +17,6 @@ from wekabridge.formats.ranges import text_ranges
 from wekabridge.formats.registry import refuse_other_options
 from wekabridge.formats.sources import naming_errors, size_of
 from wekabridge.formats.tables import SAMPLE_ROWS, Chunk
-from wekabridge.model.transactions import Transactions
 from wekabridge.partitioned.folders import File
 from wekabridge.reading.execution import execute
 from wekabridge.reading.files import open_content, ways_of, whole
@@ -27,6 +26,9 @@ from wekabridge.reading.options import ReadOptions
 from wekabridge.reading.parts import Part
 from wekabridge.reading.plans import Plan
 from wekabridge.reading.tidying import Sightings
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 PARTITION_BYTES = 1 << 25
 HEAD_ROWS = 2 * SAMPLE_ROWS
@@ -44,19 +46,11 @@ class Piece:
             return execute(self.plan, self.chunk(), seen)
 
 
-def read_frame(frame: Any, plan: Plan, seen: Sightings) -> Part:
-    return execute(plan, FrameTable(frame), seen)
-
-
-def read_lists(lists: Any, seen: Sightings) -> Part:
-    return Transactions.from_lists(lists)
-
-
-def frame_head(frame: Any) -> Any:
+def frame_head(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.head(HEAD_ROWS)
 
 
-def plan_frames(heads: list[Any], options: ReadOptions) -> Plan:
+def plan_frames(heads: list[pd.DataFrame], options: ReadOptions) -> Plan:
     import pandas as pd
 
     refuse_other_options(options, (), "data in memory")
@@ -69,7 +63,7 @@ def _piece_count(path: str, pieces: int | None, threads: int) -> int:
     return pieces or max(-(-size // PARTITION_BYTES), min(threads, size // BLOCK_BYTES), 1)
 
 
-def hive_head(file: File) -> Any:
+def hive_head(file: File) -> pd.DataFrame | None:
     """The first rows of a Parquet file, with the columns of its folders; or None for another format."""
     with open_content(file.path, {}) as content:
         if not parquet.recognises(content):
@@ -88,7 +82,7 @@ def _hive_chunk(chunk: Callable[[], Chunk], file: File) -> Chunk:
     return FrameTable(_frame_with(chunk(), file))
 
 
-def _frame_with(chunk: Chunk, file: File) -> Any:
+def _frame_with(chunk: Chunk, file: File) -> pd.DataFrame:
     assert isinstance(chunk, FrameTable)
     return chunk.frame.assign(**{name: own for name, own in file.columns.items() if name not in chunk.frame})
 

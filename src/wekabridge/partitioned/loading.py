@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from operator import itemgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wekabridge.errors import InputError
 from wekabridge.formats.arff.header import Header
+from wekabridge.formats.frames import FrameTable
 from wekabridge.model.transactions import Transactions
-from wekabridge.model.vocabulary import Vocabulary
+from wekabridge.model.vocabulary import Item, Vocabulary
 from wekabridge.partitioned import inputs
-from wekabridge.partitioned.cluster import fetch, results, submit
+from wekabridge.partitioned.cluster import fetch, results, shared, submit
 from wekabridge.partitioned.groups import Packed, dealt_by_order, group_count, packed, unpacked
 from wekabridge.partitioned.planning import pieces_of
+from wekabridge.reading.execution import execute
 from wekabridge.reading.items import warn_of_twins
 from wekabridge.reading.likeness import carried_exclusions
 from wekabridge.reading.options import TEXT_LAYOUTS, ReadOptions
@@ -24,64 +25,65 @@ from wekabridge.reading.plans import Plan
 from wekabridge.reading.tidying import Sightings, labelled, without_excluded
 from wekabridge.runtime.kernels import Array
 
+if TYPE_CHECKING:
+    import pandas as pd
+    from distributed import Client, Future
+
 
 @dataclass(frozen=True)
-class _Boxed:
-    """Keeps Dask from searching a long list for futures."""
+class _Items:
+    """No tuple, so that Dask does not go through all the names."""
 
-    value: Any
-
-
-def _read(reader: Any, *arguments: Any) -> Any:
-    part: Part = reader(*arguments, seen := Sightings())
-    if isinstance(part, Records):
-        return part, seen
-    return (packed(part.rows, len(part.items)), _Boxed(part.items), part.ids if _is_long(arguments) else None), seen
+    names: tuple[Item, ...]
 
 
-def _is_long(arguments: Sequence[Any]) -> bool:
-    plan = getattr(arguments[-1], "plan", arguments[-1])
-    return isinstance(plan, Plan) and plan.layout == "long"
+class _Partition(NamedTuple):
+    """As a worker holds it until the vocabulary is settled. A tuple, so that Dask can weigh and spill its arrays."""
+
+    rows: Packed | Records
+    seen: Sightings
+    items: _Items = _Items(())  # of packed rows
+    order_ids: Array | None = None
 
 
-def _survey(read: Any) -> tuple[Survey, int, Sightings]:
-    stored, seen = read
-    if isinstance(stored, Records):
-        return survey(stored), sum(int(column.counts.sum()) for column in stored.columns), seen
-    return stored[1].value, len(stored[0][0]) + len(stored[0][1]), seen
+class _Summary(NamedTuple):
+    """What the client learns of a partition."""
+
+    survey: Survey
+    entries: int
+    seen: Sightings
 
 
-def _recoded(read: Any, shared: tuple[Coding, Array | None]) -> Packed:
-    (stored, _), (coding, tidy_ids) = read, shared
-    part = stored if isinstance(stored, Records) else Transactions(unpacked(stored[0]), Vocabulary(stored[1].value))
-    rows = coding.baskets(part).rows
-    return packed(rows if tidy_ids is None else rows.as_sets(tidy_ids), len(coding.vocabulary))
+@dataclass(frozen=True)
+class _Recoding:
+    """From a partition's own items to those of all. No tuple, so that Dask does not search it for futures."""
 
-
-def _recoded_with_ids(read: Any, shared: tuple[Coding, Array | None]) -> tuple[Packed, Array]:
-    return _recoded(read, shared), read[0][2]
+    coding: Coding
+    tidy_ids: Array | None
 
 
 def read_groups(
-    client: Any, data: Any, reading: ReadOptions, partitions: int | None
-) -> tuple[list[Any], Vocabulary, Header | None, Plan]:
+    client: Client, data: Any, reading: ReadOptions, partitions: int | None
+) -> tuple[list[Future], Vocabulary, Header | None, Plan]:
     """Futures of packed groups, and their one vocabulary. The client sees names and counts, never baskets."""
     try:
-        stored, surveys, plan, header = _surveyed(client, data, reading, partitions, careful=False)
+        stored, plan, header = _start_reading(client, data, reading, partitions, careful=False)
+        summaries = _summaries(client, stored)
     except InputError:
         if not isinstance(data, str | os.PathLike):
             raise
         # A quick cut can fall inside a quoted value and knows no line numbers; a careful one settles both.
-        stored, surveys, plan, header = _surveyed(client, data, reading, partitions, careful=True)
-    coding = settle(map(itemgetter(0), surveys), plan)
+        stored, plan, header = _start_reading(client, data, reading, partitions, careful=True)
+        summaries = _summaries(client, stored)
+    coding = settle((each.survey for each in summaries), plan)
     if plan.layout not in TEXT_LAYOUTS:
         warn_of_twins(coding.vocabulary.names)
-    vocabulary, ids = _tidied(coding.vocabulary, map(itemgetter(2), surveys), plan, reading)
-    shared = submit(client, _unboxed, _Boxed((coding, ids)))
+    vocabulary, ids = _tidied(coding.vocabulary, (each.seen for each in summaries), plan, reading)
+    recoding = shared(client, _Recoding(coding, ids))
     if plan.layout != "long":
-        return [submit(client, _recoded, part, shared) for part in stored], vocabulary, header, plan
-    orders = [submit(client, _recoded_with_ids, part, shared) for part in stored]
-    count = group_count(client, sum(map(itemgetter(1), surveys)))
+        return [submit(client, _recoded, part, recoding) for part in stored], vocabulary, header, plan
+    orders = [submit(client, _recoded_with_ids, part, recoding) for part in stored]
+    count = group_count(client, sum(each.entries for each in summaries))
     return dealt_by_order(client, orders, count, len(vocabulary)), vocabulary, header, plan
 
 
@@ -101,30 +103,68 @@ def _tidied(
     return vocabulary, ids
 
 
-def _unboxed(boxed: _Boxed) -> Any:
-    return boxed.value
-
-
-def _surveyed(
-    client: Any, data: Any, reading: ReadOptions, partitions: int | None, *, careful: bool
-) -> tuple[list[Any], list[tuple[Survey, int, Sightings]], Plan, Header | None]:
+def _start_reading(
+    client: Client, data: Any, reading: ReadOptions, partitions: int | None, *, careful: bool
+) -> tuple[list[Future], Plan, Header | None]:
     if isinstance(data, str | os.PathLike):
         pieces = pieces_of(client, os.fspath(data), reading, partitions, careful=careful)
-        plan, header = pieces[0].plan, pieces[0].header
-        stored = [submit(client, _read, inputs.Piece.read, piece) for piece in pieces]
+        return [submit(client, _read_piece, piece) for piece in pieces], pieces[0].plan, pieces[0].header
+    parts = client.compute(data.to_delayed())
+    if hasattr(data, "columns"):
+        heads: list[pd.DataFrame] = []
+        while len(heads) < len(parts) and sum(map(len, heads)) < inputs.HEAD_ROWS:
+            heads.append(fetch(client, inputs.frame_head, parts[len(heads)]))
+        plan = inputs.plan_frames(heads, reading)
+        return [submit(client, _read_frame, frame, plan) for frame in parts], plan, None
+    if reading.keys() - {"like", "exclude"}:
+        raise InputError("a Dask bag holds one collection of items for each basket, and takes no reading options.")
+    return [submit(client, _read_lists, part) for part in parts], Plan({}, "basket", ""), None
+
+
+def _read_piece(piece: inputs.Piece) -> _Partition:
+    seen = Sightings()
+    return _stored(piece.read(seen), seen, piece.plan.layout)
+
+
+def _read_frame(frame: pd.DataFrame, plan: Plan) -> _Partition:
+    seen = Sightings()
+    return _stored(execute(plan, FrameTable(frame), seen), seen, plan.layout)
+
+
+def _read_lists(lists: Iterable[Iterable[Item]]) -> _Partition:
+    return _stored(Transactions.from_lists(lists), Sightings(), "basket")
+
+
+def _stored(part: Part, seen: Sightings, layout: str) -> _Partition:
+    if isinstance(part, Records):
+        return _Partition(part, seen)
+    order_ids = part.ids if layout == "long" else None
+    return _Partition(packed(part.rows, len(part.items)), seen, _Items(part.items), order_ids)
+
+
+def _summaries(client: Client, stored: list[Future]) -> list[_Summary]:
+    return list(results(client, [submit(client, _summary, part) for part in stored], "reading"))
+
+
+def _summary(partition: _Partition) -> _Summary:
+    if isinstance(partition.rows, Records):
+        entries = sum(int(column.counts.sum()) for column in partition.rows.columns)
+        return _Summary(survey(partition.rows), entries, partition.seen)
+    sizes, items = partition.rows
+    return _Summary(partition.items.names, len(sizes) + len(items), partition.seen)
+
+
+def _recoded(partition: _Partition, recoding: _Recoding) -> Packed:
+    part: Part
+    if isinstance(partition.rows, Records):
+        part = partition.rows
     else:
-        own, header = client.compute(data.to_delayed()), None
-        if hasattr(data, "columns"):
-            heads: list[Any] = []
-            while len(heads) < len(own) and sum(map(len, heads)) < inputs.HEAD_ROWS:
-                heads.append(fetch(client, inputs.frame_head, own[len(heads)]))
-            plan = inputs.plan_frames(heads, reading)
-            stored = [submit(client, _read, inputs.read_frame, frame, plan) for frame in own]
-        elif reading.keys() - {"like", "exclude"}:
-            raise InputError("a Dask bag holds one collection of items for each basket, and takes no reading options.")
-        else:
-            plan, stored = (
-                Plan({}, "basket", ""),
-                [submit(client, _read, inputs.read_lists, part) for part in own],
-            )
-    return stored, list(results(client, [submit(client, _survey, part) for part in stored], "reading")), plan, header
+        part = Transactions(unpacked(partition.rows), Vocabulary(partition.items.names))
+    rows = recoding.coding.baskets(part).rows
+    if recoding.tidy_ids is not None:
+        rows = rows.as_sets(recoding.tidy_ids)
+    return packed(rows, len(recoding.coding.vocabulary))
+
+
+def _recoded_with_ids(partition: _Partition, recoding: _Recoding) -> tuple[Packed, Array | None]:
+    return _recoded(partition, recoding), partition.order_ids

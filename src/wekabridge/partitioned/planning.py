@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Hashable
-from typing import Any
+from typing import TYPE_CHECKING
 
 from wekabridge.errors import InputError, listing
 from wekabridge.formats.tables import SAMPLE_ROWS
@@ -14,19 +14,26 @@ from wekabridge.partitioned.folders import File
 from wekabridge.partitioned.inputs import Piece
 from wekabridge.reading.options import TEXT_LAYOUTS, ReadOptions
 
+if TYPE_CHECKING:
+    import pandas as pd
+    from distributed import Client
+
 MOST_HEADS = 8
 
 
-def pieces_of(client: Any, pattern: str, reading: ReadOptions, partitions: int | None, *, careful: bool) -> list[Piece]:
+def pieces_of(
+    client: Client, pattern: str, reading: ReadOptions, partitions: int | None, *, careful: bool
+) -> list[Piece]:
     whole_pattern = pattern if "://" in pattern else os.path.abspath(os.path.expanduser(pattern))
     files, model = _with_rows(client, fetch(client, folders.list_files, whole_pattern), reading)
-    share, threads = partitions and -(-partitions // len(files)), -(-worker_threads(client) // len(files))
+    share = -(-partitions // len(files)) if partitions else None
+    threads = -(-worker_threads(client) // len(files))
     if heads := _hive_heads(client, files):
         plan = inputs.plan_frames(heads, reading)
         cuts = [submit(client, inputs.cut_hive_file, file, plan, share, threads) for file in files]
         return [piece for own in results(client, cuts, "planning") for piece in own]
 
-    first: list[Piece] = fetch(client, inputs.cut_file, model.path, reading, share, threads, careful)
+    first = fetch(client, inputs.cut_file, model.path, reading, share, threads, careful)
     if model.columns and first[0].plan.layout not in ("basket", *TEXT_LAYOUTS):
         raise InputError(
             f"its folders stand for the columns {listing(model.columns)}, which are added only to Parquet files. "
@@ -42,7 +49,7 @@ def pieces_of(client: Any, pattern: str, reading: ReadOptions, partitions: int |
     return [*first, *(piece for own in results(client, cuts, "planning") for piece in own)]
 
 
-def _with_rows(client: Any, files: list[File], reading: ReadOptions) -> tuple[list[File], File]:
+def _with_rows(client: Client, files: list[File], reading: ReadOptions) -> tuple[list[File], File]:
     """The files that are not empty, and the first that has more than a header could be."""
     if len(files) == 1:
         return files, files[0]
@@ -51,7 +58,7 @@ def _with_rows(client: Any, files: list[File], reading: ReadOptions) -> tuple[li
     return [file for file, own in zip(files, rows, strict=True) if own or file is model], model
 
 
-def _hive_heads(client: Any, files: list[File]) -> list[Any]:
+def _hive_heads(client: Client, files: list[File]) -> list[pd.DataFrame]:
     """From several folders, since within one a column such as the store never varies."""
     first_of_folder: dict[Hashable, File] = {}
     for file in files:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,9 +17,10 @@ from wekabridge.formats.arff.header import Header
 from wekabridge.mining.in_parts import LEAST_LOCAL_COUNT, chosen_among, frequent_in_parts, mine_part
 from wekabridge.mining.itemsets import narrow_rows
 from wekabridge.mining.requests import Request
+from wekabridge.model.inputs import Data
 from wekabridge.model.settings import Provenance
 from wekabridge.model.vocabulary import Vocabulary
-from wekabridge.partitioned.cluster import results, submit, worker_threads
+from wekabridge.partitioned.cluster import results, shared, submit, worker_threads
 from wekabridge.partitioned.groups import Packed, are_fair_samples, dealt_at_random, group_count, packed, unpacked
 from wekabridge.partitioned.loading import read_groups
 from wekabridge.reading.files import description
@@ -28,14 +29,17 @@ from wekabridge.reading.options import ReadOptions
 from wekabridge.reading.route import data_name
 from wekabridge.runtime.kernels import Array
 
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
 MAX_CANDIDATES = 20_000_000
 MOST_MERGED_ENTRIES = 64_000_000
 
 
 @dataclass(frozen=True)
 class OnCluster:
-    client: Any
-    groups: list[Any]
+    client: Client
+    groups: list[Future]
     vocabulary: Vocabulary
     heights: Array
     frequencies: Array
@@ -44,21 +48,21 @@ class OnCluster:
     baskets: None = None
 
     @classmethod
-    def of_groups(cls, client: Any, groups: list[Any], vocabulary: Vocabulary) -> OnCluster:
+    def of_groups(cls, client: Client, groups: list[Future], vocabulary: Vocabulary) -> OnCluster:
         heights, frequencies = [], np.zeros(len(vocabulary), np.int64)
-        for height, own in results(
-            client, [submit(client, _measure, group, len(vocabulary)) for group in groups], "reading"
-        ):
+        tasks = [submit(client, _measure, group, len(vocabulary)) for group in groups]
+        for height, own in results(client, tasks, "reading"):
             heights.append(height)
             frequencies += own
         return cls(client, groups, vocabulary, np.array(heights), frequencies)
 
     @classmethod
-    def of_data(cls, client: Any, data: Any, reading: ReadOptions, partitions: int | None) -> OnCluster:
+    def of_data(cls, client: Client, data: Data, reading: ReadOptions, partitions: int | None) -> OnCluster:
         if "like" in reading and likeness_of(reading["like"]).provenance.roll_ups:
             raise InputError("items are rolled up into categories in memory, not on a cluster. Leave out `client=`.")
-        for name in sorted(reading.keys() & {"value", "group"})[:1]:
-            raise InputError(f"`{name}=` works in memory, not on a cluster. Leave out `client=`, or that option.")
+        for name in ("group", "value"):
+            if name in reading:
+                raise InputError(f"`{name}=` works in memory, not on a cluster. Leave out `client=`, or that option.")
         groups, vocabulary, header, plan = read_groups(client, data, reading, partitions)
         if plan.amounts:
             warn("the `value=` of `like=` works in memory only, so on the cluster the results have no values.")
@@ -79,7 +83,7 @@ class OnCluster:
         return OnCluster.of_groups(self.client, groups, self.vocabulary)
 
     def count(self, sets: Ragged) -> Array:
-        asked = submit(self.client, _same, packed(sets, len(self.vocabulary)))
+        asked = shared(self.client, packed(sets, len(self.vocabulary)))
         tasks = [submit(self.client, _count, [group], len(self.vocabulary), asked) for group in self.groups]
         return sum(results(self.client, tasks, "counting"), np.zeros(len(sets), np.int64))
 
@@ -129,15 +133,15 @@ class OnCluster:
 class _Bundles:
     """Runs of groups, each of which one task takes as a part."""
 
-    client: Any
-    bundles: list[list[Any]]
+    client: Client
+    bundles: list[list[Future]]
     heights: list[int]
     width: int
 
     def mine(self, is_frequent: Array, requests: Sequence[Request]) -> Iterator[tuple[Ragged, Array]]:
-        shared = submit(self.client, _same, is_frequent)
+        sent = shared(self.client, is_frequent)
         tasks = [
-            submit(self.client, _mine, bundle, shared, request)
+            submit(self.client, _mine, bundle, sent, request)
             for bundle, request in zip(self.bundles, requests, strict=True)
         ]
         return ((unpacked(sets), counts) for sets, counts in results(self.client, tasks, "mining"))
@@ -148,10 +152,6 @@ class _Bundles:
             for bundle, own in zip(self.bundles, sets, strict=True)
         ]
         return results(self.client, tasks, "counting")
-
-
-def _same(value: Any) -> Any:
-    return value
 
 
 def _measure(group: Packed, width: int) -> tuple[int, Array]:
