@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING, Any, Literal, Unpack, cast
+from typing import TYPE_CHECKING, Literal, Unpack, cast
 
 import numpy as np
 
@@ -141,17 +141,22 @@ def similar_pairs(
 def _pair_frame(baskets: Transactions, queries: Array | None, others: Array, values: Array) -> pd.DataFrame:
     import pandas as pd
 
-    columns: dict[str, Any] = ({} if queries is None else {"query": queries}) | {
-        "basket": others,
-        "jaccard": values,
-    }
+    columns: dict[str, Array] = {}
+
+    def add(name: str, query_name: str, by_basket: Array) -> None:
+        if queries is not None:
+            columns[query_name] = by_basket[queries]
+        columns[name] = by_basket[others]
+
+    if queries is not None:
+        columns["query"] = queries
+    columns |= {"basket": others, "jaccard": values}
     if baskets.ids is not None:
-        columns |= ({} if queries is None else {"query_id": baskets.ids[queries]}) | {"id": baskets.ids[others]}
+        add("id", "query_id", baskets.ids)
     shown, place = np.unique(others, return_inverse=True)
     columns["items"] = np.array(set_texts(baskets.rows.take(shown), baskets.vocabulary).to_pylist(), object)[place]
     if baskets.texts is not None:
-        texts = np.array(baskets.texts.to_pylist(), object)
-        columns |= ({} if queries is None else {"query_text": texts[queries]}) | {"text": texts[others]}
+        add("text", "query_text", np.array(baskets.texts.to_pylist(), object))
     return pd.DataFrame(
         {name: pd.Series(own, dtype=own.dtype, copy=False) for name, own in columns.items()}, copy=False
     )

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from wekabridge.api.coercion import is_live, source_of
 from wekabridge.api.preparation import Workbench
@@ -40,7 +40,13 @@ from wekabridge.weka.views import label_vocabulary
 from wekabridge.writing.arff_baskets import dataset_of_baskets
 
 if TYPE_CHECKING:
+    import pandas as pd
+    from weka.associations import Associator
+
+    from wekabridge.model.inputs import Cluster
+    from wekabridge.partitioned.source import OnCluster
     from wekabridge.reading.saved_tables import SavedTable
+    from wekabridge.weka.worker import Job
 
 _RULE_TABLE = re.compile(
     rb'\s*[\[{]\s*[{"\]]|(?:[^\n]*\n){0,5}?[^\n]*'
@@ -55,11 +61,11 @@ class Checker:
     options: str | Sequence[str] | None
     algorithm: str | None
     presence_only: bool
-    job: dict[str, Any]
-    client: Any
+    job: Job
+    client: Cluster | None
     partitions: int | None
-    reading: dict[str, Any]
-    thresholds: dict[str, Any]  # that a table of rules was mined with
+    reading: dict[str, object]
+    thresholds: dict[str, object]  # that a table of rules was mined with
     explains: bool = True
 
     @cached_property
@@ -70,7 +76,7 @@ class Checker:
     def _texts(self) -> TextChecker:
         return TextChecker(self.workbench, self.options, self.algorithm, self.explains)
 
-    def _check_table(self, rules: Any, like: Itemsets | Rules | None) -> CheckReport:
+    def _check_table(self, rules: Rules | pd.DataFrame, like: Itemsets | Rules | None) -> CheckReport:
         from wekabridge.api.table_claims import TableChecker
 
         if self.options is not None:
@@ -86,7 +92,10 @@ class Checker:
             parts = [replace(run, place=f"{name} {run.place}".strip()) for name, each in named for run in each.runs]
             report = combined(parts) if parts else nothing_to_check()
         if not report.equal and not report.findings:
-            why = "".join(f" {each.reason[0].upper()}{each.reason[1:]}." for each in report.unchecked[:1])
+            why = ""
+            if report.unchecked:
+                reason = report.unchecked[0].reason
+                why = f" {reason[0].upper()}{reason[1:]}."
             raise InputError(f"there is no rule or figure that could be compared, so nothing could be verified.{why}")
         return report
 
@@ -109,7 +118,8 @@ class Checker:
             return self._check_table(claim, None)
         if hasattr(claim, "frame"):
             return self._check_table(claim.frame, _items_of_own_table(claim))
-        for name in self.thresholds:
+        if self.thresholds:
+            name = next(iter(self.thresholds))
             raise InputError(f"`{name}=` goes with a table of rules. Weka's thresholds go in `options=`.")
         if self.client is not None:
             return self._check_on_cluster(claim)
@@ -146,14 +156,15 @@ class Checker:
             runs.require_minable(table.data, used)
             return None if used.filter else expectation.notes
 
+        job: Job = {**self.job, "meanwhile": replay}
         # Weka is slower than we are, so it starts on a long file before we have parsed that.
         text = None if self.reading else long_dense_arff(self._data())
-        early = None if text is None else runs.mined_as_it_stands(text, options, meanwhile=replay, **self.job)
+        early = None if text is None else runs.mined_as_it_stands(text, options, **job)
         table, used, expectation = prepared()
         if early is not None and (table.text, used) == (text, options):
             run = runs.run_from_copy(early, table.data, used)
         else:
-            run = runs.run_in_java(table.data, used, table.text, meanwhile=replay, **self.job)
+            run = runs.run_in_java(table.data, used, table.text, **job)
         return self._check_run(run, table, expectation)
 
     def _check_run(self, run: runs.WekaRun, table: WekaTable, expectation: Expectation | None = None) -> CheckReport:
@@ -165,7 +176,7 @@ class Checker:
         report = with_filter_remarks(check_run(run, Expectation(filtered, options)), table.data, options.filter)
         return recorded_check(report, table.provenance)
 
-    def _check_live(self, associator: Any) -> CheckReport:
+    def _check_live(self, associator: Associator) -> CheckReport:
         from wekabridge.weka.java_objects import copy_run, read_instances
 
         options = parse_options(associator.options, associator.classname)
@@ -190,7 +201,7 @@ class Checker:
         if isinstance(self.data, str | os.PathLike) and suffix_of(self.data) == ".arff":
             reading = {"layout": "table", "id": ()} | reading
         with source_of(self.data, self.client, self.partitions, reading) as source:
-            cluster: Any = source
+            cluster = cast("OnCluster", source)
             if cluster.header is None:
                 empty = Transactions(Ragged.from_lists([]), source.vocabulary)
                 head = dataset_of_baskets(empty, sparse=False, presence=("f", "t"))
@@ -208,9 +219,11 @@ class Checker:
             return combined(reports)
 
 
-def _is_pasted(claim: Any) -> bool:
-    looks_pasted = isinstance(claim, str) and (not claim or "\n" in claim or "==>" in claim or claim.endswith("found!"))
-    return bool(looks_pasted and not os.path.exists(claim[:1000]))
+def _is_pasted(claim: object) -> bool:
+    if not isinstance(claim, str):
+        return False
+    looks_pasted = not claim or "\n" in claim or "==>" in claim or claim.endswith("found!")
+    return looks_pasted and not os.path.exists(claim[:1000])
 
 
 def _loaded(claim: Any) -> Any:
@@ -233,7 +246,7 @@ def _loaded(claim: Any) -> Any:
         return saved_table(content)
 
 
-def _text_or_table(text: str) -> Any:
+def _text_or_table(text: str) -> str | pd.DataFrame:
     return inspect_frame(text) if "==>" not in text and is_inspect_text(text) else text
 
 

@@ -122,11 +122,13 @@ def read_like(data: Data, result: Result[Any], **reading: Unpack[ReadOptions]) -
 
 def recorded(result: AnyResult, provenance: Provenance) -> AnyResult:
     """A result as callers get it: it has its values, knows how it was made, and can read other data alike."""
-    columns = {**result.annotations, **({} if VALUE in result.annotations else value_column(result, result.source))}
+    columns = dict(result.annotations)
+    if VALUE not in columns:
+        columns |= value_column(result, result.source)
     return replace(result, provenance=provenance, reader=read_like, annotations=columns)
 
 
-def _is_number_matrix(data: Any) -> bool:
+def _is_number_matrix(data: object) -> bool:
     try:
         matrix = np.asarray(data)
     except ValueError:  # ragged
@@ -166,7 +168,7 @@ def baskets_or_results(source: Any, options: ReadOptions, taken: type[AnyResult]
         return found
 
 
-def require_rules(rules: Any, job: str = "a plot") -> Rules:
+def require_rules(rules: object, job: str = "a plot") -> Rules:
     rules = loaded(rules)
     rules = getattr(rules, "rules", rules)
     if not isinstance(rules, Rules):
@@ -175,7 +177,7 @@ def require_rules(rules: Any, job: str = "a plot") -> Rules:
     return rules
 
 
-def require_itemsets(itemsets: Any) -> Itemsets:
+def require_itemsets(itemsets: object) -> Itemsets:
     itemsets = loaded(itemsets)
     if not isinstance(itemsets, Itemsets):
         raise InputError(f"expected Itemsets, as mine_itemsets returns; found {type(itemsets).__name__}.")

@@ -110,7 +110,7 @@ def _frame(
 def _contrasts(a: Data, b: Data | None, reading: ReadOptions) -> tuple[Transactions, list[Contrast]]:
     first = to_transactions(a, **reading)
     if b is not None:
-        if "group" in reading and reading["group"] is not None:
+        if reading.get("group") is not None:
             raise InputError("give two data sets, or one with `group=`; not both.")
         return _two_data_sets(first, b, reading)
     if first.groups is None:
@@ -133,9 +133,9 @@ def _contrasts(a: Data, b: Data | None, reading: ReadOptions) -> tuple[Transacti
 
 def second_like(first: Transactions, data: Data, reading: Mapping[str, object]) -> Transactions:
     """With the same options, and bins at the same edges."""
-    stated = (
-        {name: own for name, own in reading.items() if name != "bins"} if is_source(data) or is_tabular(data) else {}
-    )
+    stated = {}
+    if is_source(data) or is_tabular(data):
+        stated = {name: own for name, own in reading.items() if name != "bins"}
     return to_transactions(data, **checked({**stated, "like": first}))
 
 

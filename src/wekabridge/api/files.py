@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any, Unpack, cast
+from typing import TYPE_CHECKING, Unpack, cast
 
 from wekabridge.api.coercion import loaded, to_dataset, to_transactions
 from wekabridge.errors import InputError, listing, require_choice, warn
@@ -40,6 +40,8 @@ from wekabridge.reading.options import (
 from wekabridge.writing.arff_baskets import is_too_wide_for_dense
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from wekabridge.verify.findings import CheckReport
     from wekabridge.weka.runs import WekaRun
 
@@ -284,10 +286,12 @@ def read_categories(source: Source, **reading: Unpack[FormatOptions]) -> dict[st
     {'milk': 'dairy', 'tea': 'drinks'}
     """
     options = checked(reading)
-    for name in options.keys() - FormatOptions.__annotations__.keys():
-        raise InputError(f"`{name}=` does not apply to a file of categories. Leave it out.")
+    for name in options:
+        if name not in FormatOptions.__annotations__:
+            raise InputError(f"`{name}=` does not apply to a file of categories. Leave it out.")
     with plain_rows(source, options) as grid:
-        grid = grid.from_line(int(grid.lines[0]) + 1) if options.get("header") and len(grid) else grid
+        if options.get("header") and len(grid):
+            grid = grid.from_line(int(grid.lines[0]) + 1)
         categories: dict[str, str] = {}
         for line, row in zip(grid.lines.tolist(), grid.to_lists(), strict=True):
             cells = [cell.strip() for cell in row if cell.strip()]
@@ -305,7 +309,7 @@ def _suffix_among(target: Target, suffixes: Sequence[str]) -> str:
     raise InputError(f"the name must end in one of {', '.join(suffixes)}, which says what to write.", name_of(target))
 
 
-def write_records(table: Any, target: Target, suffix: str) -> None:
+def write_records(table: pa.Table, target: Target, suffix: str) -> None:
     """An Arrow table for a program to read. `suffix` picks the format for an open file."""
     from wekabridge.formats.records import json_records
     from wekabridge.formats.results.tables import SET_COLUMNS

@@ -6,13 +6,19 @@ import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
-from wekabridge.api.weka_tables import WekaTable, is_csv, reopened, rereadable, table_for_filters, table_for_weka
+from wekabridge.api.weka_tables import (
+    WekaTable,
+    is_csv,
+    is_plain_table,
+    reopened,
+    rereadable,
+    table_for_filters,
+    table_for_weka,
+)
 from wekabridge.errors import InputError, WekabridgeError
-from wekabridge.formats.sources import is_source
 from wekabridge.model.dataset import Dataset
-from wekabridge.reading.memory import is_tabular
 from wekabridge.storage.attributes import NOMINAL
 from wekabridge.verify.paste_check import Preparation
 from wekabridge.verify.printed_labels import with_printed_labels
@@ -30,7 +36,7 @@ from wekabridge.weka.filters import (
 )
 from wekabridge.weka.options import Options
 from wekabridge.weka.pasted import Paste
-from wekabridge.weka.worker import RefusedByWekaError
+from wekabridge.weka.worker import Job, RefusedByWekaError
 
 FILTER_SECONDS = 120  # for those of a pasted text, unless the caller gives a timeout
 MOST_CLASS_COLUMNS = 40
@@ -40,10 +46,10 @@ Made = TypeVar("Made")
 class Workbench:
     """One data set, read once and filtered once for any number of texts."""
 
-    def __init__(self, data: Any, reading: Mapping[str, Any], job: Mapping[str, Any]) -> None:
+    def __init__(self, data: object, reading: Mapping[str, object], job: Job) -> None:
         self.data, self.reading = rereadable(data), reading
-        self.job = {**job, "timeout": job.get("timeout") or FILTER_SECONDS}
-        self._known: dict[Hashable, Any] = {}
+        self.job: Job = {**job, "timeout": job.get("timeout") or FILTER_SECONDS}
+        self._known: dict[Hashable, object] = {}
 
     def _remembered(self, key: Hashable, make: Callable[[], Made]) -> Made:
         if key not in self._known:
@@ -57,15 +63,18 @@ class Workbench:
 
     def originals(self) -> Iterator[WekaTable]:
         """As Weka's own loader reads it, and then as this package would have converted it."""
-        is_open = not self.reading.keys() - {"separator", "encoding", "skip_rows", "sheet"}
-        is_table = is_open and (is_source(self.data) or is_tabular(self.data))
-        layouts = ["weka"] * (is_table and self._remembered("is csv", lambda: is_csv(self.data, self.reading)))
+        layouts: list[str | None] = [None]
+        if is_plain_table(self.data, self.reading):
+            layouts += ["table", "every column"]
+            if self._remembered("is csv", lambda: is_csv(self.data, self.reading)):
+                layouts.insert(0, "weka")
         errors, found = [], 0
-        for layout in [*layouts, None, *["table", "every column"] * is_table]:
+        for layout in layouts:
             try:
                 table = self._remembered(layout, partial(self._read, layout))
             except InputError as error:
-                errors += [error] * (layout is None)
+                if layout is None:
+                    errors.append(error)
                 continue
             if not len(table.data):
                 errors.append(InputError("the data has no rows, so there is nothing to count."))
@@ -121,7 +130,8 @@ class Workbench:
         first, failure = None, None
         try:
             make = partial(runs.filtered_by, data, chain, AS_IN_THE_EXPLORER, **self.job)
-            yield (first := self._remembered((id(data), chain), make))
+            first = self._remembered((id(data), chain), make)
+            yield first
         except RefusedByWekaError as error:
             failure = error
         others = self._remembered((id(data), chain, "all"), partial(runs.filter_variants, data, chain, **self.job))

@@ -23,10 +23,14 @@ Split = Literal["random", "order"]
 FOR_RECOMMENDING = {"max_size": 2, "min_lift": 1, "min_confidence": 0, "min_count": 2, "top": 100_000}
 
 
+def has_support(limits: Mapping[str, object]) -> bool:
+    return "min_support" in limits or "min_count" in limits
+
+
 def recommending_limits(limits: Mapping[str, Any]) -> dict[str, Any]:
     """The arguments of `mine_rules`: those that are given, and the defaults for the rest."""
     defaults: dict[str, Any] = dict(FOR_RECOMMENDING)
-    if limits.keys() & {"min_support", "min_count"}:
+    if has_support(limits):
         defaults = {"min_lift": 1, "min_confidence": 0, "max_consequent_size": 1}
     return defaults | dict(limits)
 

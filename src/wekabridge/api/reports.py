@@ -63,13 +63,11 @@ def _page(shown: Reported, data: Data | None, title: str | None) -> Page:
 
         return check_page(shown, None if data is None else to_transactions(data, like=shown), title)
     if isinstance(shown, Itemsets) and shown.kind == "discovered":
-        if shown.source is None and data is None:
-            raise InputError("a report of saved findings needs their baskets: pass `data=`.")
-        findings = (
-            shown
-            if shown.source is not None or data is None
-            else replace(shown.recount(data), provenance=shown.provenance)
-        )
+        findings = shown
+        if shown.source is None:
+            if data is None:
+                raise InputError("a report of saved findings needs their baskets: pass `data=`.")
+            findings = replace(shown.recount(data), provenance=shown.provenance)
         told = _telling_rules(findings)
         return rules_page(told, findings.source, (findings, told), title)
     rules = require_rules(shown, "a report")
@@ -106,7 +104,7 @@ def _page_of_frames(frames: Sequence[pd.DataFrame], title: str | None) -> Page:
     if "lift_a" in frames[0]:
         from wekabridge.report.comparison_page import comparison_page
 
-        return comparison_page(frames[0], frames[1] if frames[1:] else None, title)
+        return comparison_page(frames[0], frames[1] if len(frames) > 1 else None, title)
     raise InputError(
         "a frame in a report must be that of check_all or of compare. For another tool's rules, use check."
     )

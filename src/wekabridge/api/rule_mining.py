@@ -154,8 +154,9 @@ def mine_rules(
             data, reading = baskets_or_results(data, reading_of(data, reading), Itemsets), {}
     if isinstance(data, Itemsets):
         unusable = {**reading, "client": client, "partitions": partitions, "itemsets": itemsets}
-        for name in (name for name, value in unusable.items() if value is not None):
-            raise InputError(f"`{name}=` does not apply to Itemsets, which are mined already. Leave it out.")
+        for name, value in unusable.items():
+            if value is not None:
+                raise InputError(f"`{name}=` does not apply to Itemsets, which are mined already. Leave it out.")
         itemsets = data
     itemsets = None if itemsets is None else require_itemsets(itemsets)
     if itemsets is None:

@@ -11,7 +11,7 @@ import numpy as np
 from wekabridge import measures
 from wekabridge.api.coercion import baskets_or_results, read_like, reading_of, to_transactions
 from wekabridge.api.files import read_categories
-from wekabridge.api.recommending import recommending_limits
+from wekabridge.api.recommending import has_support, recommending_limits
 from wekabridge.api.rule_mining import mine_rules
 from wekabridge.errors import InputError
 from wekabridge.formats.sources import Source
@@ -55,28 +55,25 @@ class Selection:
         return Significance(self.significant, self.test, self.correction, self.direction, self.productive)
 
     @property
-    def shown_order(self) -> str | None:
+    def shown_order(self) -> MeasureName | None:
         """What a table for people is sorted by, unless the rules are in an order that was asked for."""
         return None if self.sort or self.top else "lift"
-
-
-def _has_support(limits: Mapping[str, Any]) -> bool:
-    return bool(limits.keys() & {"min_support", "min_count"})
 
 
 def _with_defaults(limits: Mapping[str, Any], selection: Selection) -> tuple[dict[str, Any], tuple[str, ...]]:
     """The commands need no threshold. The notes say what was chosen in place of one."""
     bounded = {name[4:] for name in limits if name.startswith(("min_", "max_"))} & measures.BY_NAME.keys() - {"support"}
     if selection.recommend:
-        return (dict(limits) if bounded and _has_support(limits) else recommending_limits(limits)), ()
-    if _has_support(limits) or selection.top is not None:
+        return (dict(limits) if bounded and has_support(limits) else recommending_limits(limits)), ()
+    if has_support(limits) or selection.top is not None:
         return dict(limits), ()
     chosen = {} if bounded else DEFAULT_THRESHOLDS
     if selection.direction == "negative":
         chosen = {"max_size": limits.get("max_size", 2)}
     thresholds = " and ".join(f"`{name}={own}`" for name, own in chosen.items())
+    passing = f" with {thresholds}" if chosen else ""
     note = (
-        f"{NO_SUPPORT}: taking the {DEFAULT_RULES:,} most frequent rules{f' with {thresholds}' * bool(chosen)}. "
+        f"{NO_SUPPORT}: taking the {DEFAULT_RULES:,} most frequent rules{passing}. "
         "For the few that matter, use discover."
     )
     return {**limits, **chosen, "top": DEFAULT_RULES}, (note,)
@@ -97,11 +94,13 @@ def selected_rules(
             raise InputError("`categories=` works in memory, not on a cluster.")
         limits = {**limits, **reading}
     elif selection.categories:
-        on_read(source, baskets := to_transactions(source, **reading))
+        baskets = to_transactions(source, **reading)
+        on_read(source, baskets)
         data = baskets.roll_up(read_categories(selection.categories))
     else:
         found = baskets_or_results(source, reading_of(source, reading), Result)
-        on_read(source, data := cast(Transactions | Itemsets | Rules, found))
+        data = cast(Transactions | Itemsets | Rules, found)
+        on_read(source, data)
     if isinstance(data, Rules):
         return _narrowed(data, limits, selection, on_read)
     if isinstance(data, Itemsets):  # they were mined with a support
@@ -117,7 +116,7 @@ def selected_rules(
     ranks_in_search = selection.sort in (None, "count", "value", *measures.BY_NAME)
     if selection.sort == "value" and selection.top is None and "top" in limits:
         raise InputError("the most frequent rules need not be worth most, so give a floor: `min_support=0.01`.")
-    if selection.top is not None and (not _has_support(limits) or (ranks_in_search and selection.recount is None)):
+    if selection.top is not None and (not has_support(limits) or (ranks_in_search and selection.recount is None)):
         limits |= {"top": selection.top, "by": selection.sort if ranks_in_search else None}
     if selection.recount is None:
         mined = rules = mine_rules(data, significant=significance, **limits)
@@ -125,12 +124,27 @@ def selected_rules(
         # A cut that the search makes must not fill its places with flukes, which the other data would then reject.
         first_test = replace(significance, correction="search") if significance and "top" in limits else None
         mined = mine_rules(data, significant=first_test, **limits)
-        on_read(selection.recount, other := read_like(selection.recount, mined, where=selection.recount_where))
-        rules = significance.apply(mined.recount(other)) if significance else mined.recount(other)
+        rules = _recounted(mined, selection, on_read)
+        if significance:
+            rules = significance.apply(rules)
     is_ranked = "by" in limits and ranks_in_search and selection.recount is None
-    if (selection.sort or selection.top) and not is_ranked:
-        rules = rules.top(selection.top or max(len(rules), 1), selection.sort or "support")
+    if not is_ranked:
+        rules = _ranked(rules, selection)
     return replace(rules, notes=(*notes, *mined.notes))
+
+
+def _recounted(rules: Rules, selection: Selection, on_read: Callable[[Source, Transactions], None]) -> Rules:
+    if selection.recount is None:
+        return rules
+    other = read_like(selection.recount, rules, where=selection.recount_where)
+    on_read(selection.recount, other)
+    return rules.recount(other)
+
+
+def _ranked(rules: Rules, selection: Selection) -> Rules:
+    if not selection.sort and not selection.top:
+        return rules
+    return rules.top(selection.top or max(len(rules), 1), selection.sort or "support")
 
 
 def _narrowed(
@@ -144,11 +158,7 @@ def _narrowed(
         rules = rules.filter(**asked)
     if selection.non_redundant or selection.min_improvement is not None:
         rules = rules.without_redundant(selection.min_improvement or 0)
-    if selection.recount is not None:
-        on_read(selection.recount, other := read_like(selection.recount, rules, where=selection.recount_where))
-        rules = rules.recount(other)
+    rules = _recounted(rules, selection, on_read)
     if selection.significance:
         rules = selection.significance.apply(rules)
-    if selection.sort or selection.top:
-        rules = rules.top(selection.top or max(len(rules), 1), selection.sort or "support")
-    return rules
+    return _ranked(rules, selection)

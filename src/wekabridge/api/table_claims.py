@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from wekabridge.api.coercion import source_of, to_dataset
 from wekabridge.api.rule_mining import mine_rules
@@ -14,7 +14,7 @@ from wekabridge.api.weka_tables import recorded_check, reopened
 from wekabridge.errors import InputError
 from wekabridge.formats.sources import is_source
 from wekabridge.mining.requests import Source
-from wekabridge.model.inputs import Data
+from wekabridge.model.inputs import Cluster, Data
 from wekabridge.model.itemsets import Itemsets
 from wekabridge.model.matching import OtherReadingError
 from wekabridge.model.rules import Rules
@@ -25,16 +25,19 @@ from wekabridge.verify.claims import Claim, claim_of_rules
 from wekabridge.verify.findings import CheckReport
 from wekabridge.verify.table_check import check_rules, claim_of_frame
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 @dataclass(frozen=True)
 class TableChecker:
-    data: Any
-    reading: Mapping[str, Any]
-    thresholds: Mapping[str, Any]
-    client: Any
+    data: object
+    reading: Mapping[str, object]
+    thresholds: Mapping[str, object]
+    client: Cluster | None
     partitions: int | None
 
-    def check(self, rules: Any, like: Itemsets | Rules | None) -> CheckReport:
+    def check(self, rules: Rules | pd.DataFrame, like: Itemsets | Rules | None) -> CheckReport:
         """`like` has the items of a table that this package saved."""
         # Other tools take no for an item too, which a one-hot reading drops.
         may_be_labels = like is None and "layout" not in self.reading
@@ -47,10 +50,10 @@ class TableChecker:
         if may_be_labels and not report.ok and report.rules.provenance.reading.get("layout") == "onehot":
             with suppress(InputError):
                 as_labels = self._check_table_as(rules, {"layout": "table", **self.reading})
-                return max(report, as_labels, key=lambda each: int(each.agrees.sum()))
+                return max(report, as_labels, key=_agreeing_rules)
         return report
 
-    def _check_table_as(self, rules: Any, reading: Mapping[str, Any]) -> CheckReport:
+    def _check_table_as(self, rules: Rules | pd.DataFrame, reading: Mapping[str, object]) -> CheckReport:
 
         with source_of(reopened(self.data), self.client, self.partitions, reading) as source:
 
@@ -67,7 +70,7 @@ class TableChecker:
             report = checked(claim_of_frame(rules, source.vocabulary))
             if report.tool == "mlxtend" and 2 * report.agrees.sum() <= len(report.agrees):  # use_colnames=False
                 by_position = checked(claim_of_frame(rules, source.vocabulary, self._one_hot_columns(source)))
-                report = max(report, by_position, key=lambda each: int(each.agrees.sum()))
+                report = max(report, by_position, key=_agreeing_rules)
             return recorded_check(report, source.provenance)
 
     def _one_hot_columns(self, source: Source) -> Sequence[Item]:
@@ -77,17 +80,17 @@ class TableChecker:
             names = source.vocabulary.names
             return sorted(names, key=str) if all(isinstance(name, str) for name in names) else names
         aside = {name: read[name] for name in ("id", "ignore", "header") if name in read}
-        return [
-            each.name
-            for each in to_dataset(
-                reopened(self.data), **cast(ReadOptions, {**aside, **self.reading, "layout": "table"})
-            ).attributes
-        ]
+        options = cast(ReadOptions, {**aside, **self.reading, "layout": "table"})
+        return [each.name for each in to_dataset(reopened(self.data), **options).attributes]
+
+
+def _agreeing_rules(report: CheckReport) -> int:
+    return int(report.agrees.sum())
 
 
 def _claim_of_own_rules(rules: Rules) -> Claim:
     if not len(rules):
         raise InputError("the table holds no rule, so nothing could be verified.")
-    return claim_of_rules(
-        rules, "SPMF" if not rules.n else "Weka" if "reported_confidence" in rules.annotations else "wekabridge"
-    )
+    if not rules.n:
+        return claim_of_rules(rules, "SPMF")
+    return claim_of_rules(rules, "Weka" if "reported_confidence" in rules.annotations else "wekabridge")

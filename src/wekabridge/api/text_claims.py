@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NoReturn, cast
+from typing import NamedTuple, NoReturn, cast
 
 from wekabridge.api.preparation import Workbench
 from wekabridge.api.weka_tables import recorded_check
@@ -19,6 +19,13 @@ from wekabridge.weka.worker import RefusedByWekaError
 
 NO_OPTIONS = "Weka's options are not known. Paste the Scheme: line too, or pass `options=`"
 MOST_LENDERS = 10
+
+
+class _Attempt(NamedTuple):
+    fit: Fit
+    report: CheckReport
+    prepared: Preparation
+    expectation: Expectation
 
 
 @dataclass(frozen=True)
@@ -49,50 +56,53 @@ class TextChecker:
             lenders = [] if paste.relation or paste.filter else others[:MOST_LENDERS]
             reports.append(self._check_paste(paste, options, [*lenders[:1], paste, *lenders[1:]]))
         # Such as a lone "No rules found!", or a sentence about a rule.
-        has_verdict = [bool(run.equal or run.findings or len(run.rules)) for run in reports]
-        kept = [run for run, own in zip(reports, has_verdict, strict=True) if own] or reports[:1]
+        kept = [run for run in reports if run.equal or run.findings or len(run.rules)] or reports[:1]
         loose = [each for run in reports if not any(run is own for own in kept) for each in run.unchecked]
         return combined([replace(kept[0], unchecked=kept[0].unchecked + loose), *kept[1:]])
 
     def _check_paste(self, paste: Paste, options: Options | str, described_by: list[Paste]) -> CheckReport:
         """Against the preparation that explains it best."""
-        tried: list[tuple[Fit, CheckReport, Preparation, Expectation]] = []
+        tried: list[_Attempt] = []
         failure: WekabridgeError | None = None
         for source in described_by:
             if isinstance(options, Options) and options.filter and not source.filter:
                 source = replace(source, scheme=f"{class_name(options)} {options}")
             for prepared in self.workbench.preparations(source, paste):
                 if isinstance(prepared, WekabridgeError):
-                    failure = failure or (None if tried or source.line != paste.line else prepared)
+                    if failure is None and not tried and source.line == paste.line:
+                        failure = prepared
                     continue
-                if prepared.skipped and any(each[0].is_the_table for each in tried):
+                if prepared.skipped and any(each.fit.is_the_table for each in tried):
                     continue
                 for meant in _meanings(options, paste):
                     expectation = self.workbench.expectation(prepared, meant)
                     report, fit = check_paste(paste, prepared, expectation)
-                    tried.append((fit, report, prepared, expectation))
+                    tried.append(_Attempt(fit, report, prepared, expectation))
                     if not any(fit):
                         return self.explained(report, prepared, expectation)
-        fit, report, prepared, expectation = min(tried, key=lambda each: each[0]) if tried else self._unfiltered(paste)
+        fit, report, prepared, expectation = min(tried, key=lambda each: each.fit) if tried else self._unfiltered(paste)
         if failure is not None and (fit.has_other_shape or fit.wrong_rules or not tried or fit.findings):
             if isinstance(failure, WekaError) and not isinstance(failure, RefusedByWekaError):
                 raise failure
             reason = f"Weka's preparation of the data cannot be repeated: {failure}".rstrip(".")
             report, _ = check_paste(paste, prepared, expectation, unless=reason)
         elif 2 * fit.wrong_rules > len(paste.rules) and not paste.is_of_a_later_version:
-            for sampling in [each for each in prepared.filters if each.samples_by_version][:1]:
+            sampling = next((each for each in prepared.filters if each.samples_by_version), None)
+            if sampling is not None:
                 reason = f"Weka 3.6 draws other rows for {sampling}. Check against the sampled data, saved as ARFF"
                 report, _ = check_paste(paste, prepared, expectation, unless=reason)
         return self.explained(report, prepared, expectation)
 
-    def _unfiltered(self, paste: Paste) -> tuple[Fit, CheckReport, Preparation, Expectation]:
+    def _unfiltered(self, paste: Paste) -> _Attempt:
         prepared = cast(Preparation, next(self.workbench.preparations(Paste(paste.line), paste)))
         expectation = self.workbench.expectation(prepared, NO_OPTIONS)
         report, fit = check_paste(paste, prepared, expectation)
-        return fit, report, prepared, expectation
+        return _Attempt(fit, report, prepared, expectation)
 
     def explained(self, report: CheckReport, prepared: Preparation, expectation: Expectation) -> CheckReport:
-        notes = [f"Weka's filters were run again: {'; '.join(map(str, prepared.filters))}."] * bool(prepared.filters)
+        notes = []
+        if prepared.filters:
+            notes.append(f"Weka's filters were run again: {'; '.join(map(str, prepared.filters))}.")
         if self.explains and report.complete is not False and report.equal and not report.is_excerpt:
             notes += expectation.notes
         report = replace(report, notes=[*report.notes, *notes])
@@ -113,7 +123,10 @@ def nothing_to_check() -> NoReturn:
 
 def _own_options(paste: Paste) -> Options | str:
     """Those of its Scheme line, or those that a FilteredAssociator prints."""
+    scheme = paste.scheme or paste.filtered_scheme
+    if not scheme:
+        return NO_OPTIONS
     try:
-        return parse_options(scheme) if (scheme := paste.scheme or paste.filtered_scheme) else NO_OPTIONS
+        return parse_options(scheme)
     except InputError as error:
         return f"the run of {excerpt(scheme, 50)} cannot be repeated: {error}".rstrip(".")

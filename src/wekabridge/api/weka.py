@@ -123,7 +123,7 @@ def check(
         worker.ensure_started(heap)
     from wekabridge.api.claims import Checker
 
-    job = {"heap": heap, "timeout": timeout}
+    job = worker.Job(heap=heap, timeout=timeout)
     return Checker(data, options, algorithm, presence_only, job, client, partitions, *_apart(reading)).check(claim)
 
 
@@ -167,7 +167,7 @@ def check_all(
     from wekabridge.api.claims import Checker
     from wekabridge.api.grading import grades
 
-    job = {"heap": heap, "timeout": timeout}
+    job = worker.Job(heap=heap, timeout=timeout)
     return grades(Checker(data, options, algorithm, True, job, None, None, *_apart(reading), explains=False), claims)
 
 

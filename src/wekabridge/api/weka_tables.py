@@ -42,7 +42,7 @@ class WekaTable(NamedTuple):
     baskets: Vocabulary | None = None  # of the baskets that it was made from
 
 
-def table_for_weka(data: Any, options: Mapping[str, Any], settings: Options | None) -> WekaTable:
+def table_for_weka(data: Any, options: Mapping[str, object], settings: Options | None) -> WekaTable:
     if settings is not None and settings.filter is not None:
         if any(each.names_positions for each in members(filter_of(settings.filter))):
             return table_for_filters(data, options)
@@ -51,9 +51,14 @@ def table_for_weka(data: Any, options: Mapping[str, Any], settings: Options | No
     return table if table.declared or table.baskets else table._replace(data=with_labels(table.data))
 
 
-def table_for_filters(data: Any, options: Mapping[str, Any]) -> WekaTable:
+def is_plain_table(data: object, options: Mapping[str, object]) -> bool:
+    """A file or a frame, with options that say at most how to get at its cells."""
+    return options.keys() <= {"separator", "encoding", "skip_rows", "sheet"} and (is_source(data) or is_tabular(data))
+
+
+def table_for_filters(data: Any, options: Mapping[str, object]) -> WekaTable:
     """With every column in the place where Weka would have it, unless the data is baskets or the options say more."""
-    if options.keys() - {"separator", "encoding", "skip_rows", "sheet"} or not (is_source(data) or is_tabular(data)):
+    if not is_plain_table(data, options):
         return _table(data, options, keeps_ids=True)
     data = rereadable(data)
     with suppress(AmbiguousError):
@@ -66,7 +71,8 @@ def table_for_filters(data: Any, options: Mapping[str, Any]) -> WekaTable:
 
 def rereadable(data: Any) -> Any:
     """An open file or a URL is read once, and kept."""
-    if not hasattr(data, "read") and not is_url(data) or is_tabular(data):  # noqa: RUF021
+    is_read_once = hasattr(data, "read") or is_url(data)
+    if not is_read_once or is_tabular(data):
         return data
     with opened(data) as file:
         content = file.stream.read()
@@ -81,7 +87,7 @@ def reopened(data: Any) -> Any:
     return data
 
 
-def is_csv(data: Any, options: Mapping[str, Any]) -> bool:
+def is_csv(data: Any, options: Mapping[str, object]) -> bool:
     if not is_source(data) or is_folder_of_documents(data, checked(options)):
         return False
     with open_content(reopened(data), checked(options)) as content:
@@ -99,13 +105,14 @@ def long_dense_arff(data: Any) -> bytes | None:
     return b"".join(blocks) if len(blocks) > 1 else None
 
 
-def _table(data: Any, options: Mapping[str, Any], *, keeps_ids: bool, may_be_sparse: bool = True) -> WekaTable:
+def _table(data: Any, options: Mapping[str, object], *, keeps_ids: bool, may_be_sparse: bool = True) -> WekaTable:
     declared, data = isinstance(data, Dataset) or is_live(data), without_java(data)
     reading = reading_of(data, options)
     as_table = replace(provenance_of("a table", ReadOptions(layout="table") | reading, reading), data=data_name(data))
     if is_source(data) and not is_folder_of_documents(data, reading):
         with open_content(data, reading) as content:
-            if (declared := format_of(content) is arff) and names_a_table(reading):
+            declared = format_of(content) is arff
+            if declared and names_a_table(reading):
                 blocks = list(content.blocks())
                 parsed = parse_arff(iter(blocks))
                 own = alike([Cells(DatasetTable(parsed))], reading) if "like" in reading else reading
@@ -123,7 +130,7 @@ def _table(data: Any, options: Mapping[str, Any], *, keeps_ids: bool, may_be_spa
 
 
 def prepare_run(
-    data: Any, reading: Mapping[str, Any], settings: Options, presence_only: bool
+    data: Any, reading: Mapping[str, object], settings: Options, presence_only: bool
 ) -> tuple[WekaTable, Options]:
     """The table that Weka is given, and the options that it is run with."""
     table = table_for_weka(data, reading, settings)

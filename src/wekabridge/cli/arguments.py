@@ -24,6 +24,7 @@ RULE_LIMITS = (
 _DASHED_VALUES = ("--options", "--bins")
 _FURTHER_FILES = {"convert": " OUT", "compare": " [OTHER]"}
 _WITH_HTML = "an .html, .csv, .tsv, .json, .parquet, .xlsx, .md or .tex"
+_WITH_TEXT = "a .txt, .csv, .tsv, .json, .parquet, .xlsx, .md or .tex"
 _Parser = argparse.ArgumentParser
 
 
@@ -109,10 +110,14 @@ def _add_support(add: Callable[..., object]) -> None:
     add("--max-size", type=int, metavar="N", help="at most this many items")
 
 
+def _add_threads(add: Callable[..., object]) -> None:
+    add("--threads", type=int, metavar="N", help="default: all cores")
+
+
 def _add_machine(parser: _Parser, *, mines: bool = True) -> None:
     add = parser.add_argument_group("scale").add_argument
     if mines:
-        add("--threads", type=int, metavar="N", help="default: all cores")
+        _add_threads(add)
         add(
             "--limit",
             type=int,
@@ -232,7 +237,7 @@ def _check(parser: _Parser) -> None:
 def _weka(parser: _Parser) -> None:
     parser.add_argument("--engine", choices=("java", "native"), default="java", help="native needs no Java")
     _add_weka(parser)
-    _add_output(parser, ("text", "table", "csv", "json"), "a .txt, .csv, .tsv, .json, .parquet, .xlsx, .md or .tex")
+    _add_output(parser, ("text", "table", "csv", "json"), _WITH_TEXT)
 
 
 def _convert(parser: _Parser) -> None:
@@ -254,7 +259,7 @@ def _itemsets(parser: _Parser) -> None:
     add("--steps", action="store_true", help="show Apriori level by level")
     add("--sort", choices=("support", "value"), help="largest first; with --top, value needs a support too")
     _add_baskets_of(parser)
-    _add_output(parser, ("table", "text", "csv", "json"), "a .txt, .csv, .tsv, .json, .parquet, .xlsx, .md or .tex")
+    _add_output(parser, ("table", "text", "csv", "json"), _WITH_TEXT)
     _add_machine(parser)
 
 
@@ -292,7 +297,7 @@ def _discover(parser: _Parser) -> None:
     add("--direction", choices=("positive", "negative"), help="negative finds items that avoid each other")
     add("--max-size", type=int, metavar="N", help="at most this many items (default: any number)")
     add("--limit", type=int, metavar="N", help="scales the work after which the search is refused (default: 50000000)")
-    add("--threads", type=int, metavar="N", help="default: all cores")
+    _add_threads(add)
     _add_baskets_of(parser)
     _add_output(parser, files=_WITH_HTML)
 
@@ -304,7 +309,7 @@ def _compare(parser: _Parser) -> None:
     add("--min-count", type=int, metavar="N", help="in both groups together (default: 10)")
     add("--max-size", type=int, metavar="N", help="at most this many items (default: 2)")
     add("--items", action="store_true", help="give the items that are commoner in one group, and not the rules")
-    add("--threads", type=int, metavar="N", help="default: all cores")
+    _add_threads(add)
     _add_output(parser, files=_WITH_HTML)
 
 
@@ -350,16 +355,16 @@ def _similar(parser: _Parser) -> None:
     )
     add("--min-similarity", type=float, metavar="X", help="list all pairs that reach this")
     parser.add_argument("-k", type=int, default=5, help="how many neighbours (default: 5)")
-    parser.add_argument("--threads", type=int, metavar="N", help="default: all cores")
+    _add_threads(parser.add_argument)
     _add_output(parser)
 
 
 def _resilient(parser: _Parser) -> None:
     _add_support(parser.add_argument)
     parser.add_argument("--epsilon", type=float, metavar="X", help="outliers allowed for each item of the itemset")
-    parser.add_argument("--threads", type=int, metavar="N", help="default: all cores")
+    _add_threads(parser.add_argument)
     parser.add_argument("--encoding", metavar="NAME", help="of a text file, such as cp1250")
-    _add_output(parser, ("text", "table", "csv", "json"), "a .txt, .csv, .tsv, .json, .parquet, .xlsx, .md or .tex")
+    _add_output(parser, ("text", "table", "csv", "json"), _WITH_TEXT)
 
 
 def _cluster(parser: _Parser) -> None:

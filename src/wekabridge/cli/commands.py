@@ -17,6 +17,7 @@ from wekabridge.formats.same_files import require_different
 
 if TYPE_CHECKING:
     from wekabridge.api.selection import Selection
+    from wekabridge.formats.sources import Source
 
 DISCREPANCY = 1
 STATUS = {"agreed": 0, "disagreed": DISCREPANCY, "unchecked": 2}
@@ -49,27 +50,29 @@ def _by_column(conditions: list[tuple[str, str]]) -> dict[str, list[str]]:
     return {name: [value for own, value in conditions if own == name] for name, _ in conditions}
 
 
-def _data(given: Namespace) -> Any:
+def _data(given: Namespace) -> Source:
     sources = [getattr(given, name, None) for name in ("data", "recount", "categories", "like", "other", "saved")]
     for source in (*sources, *(getattr(given, "rules", None) or ())):
         require_different(source, getattr(given, "output", None))
     return sys.stdin.buffer if given.data == "-" else given.data
 
 
-def _filtered_data(given: Namespace) -> tuple[Any, dict[str, Any]]:
+def _filtered_data(given: Namespace) -> tuple[Source | wb.Dataset, dict[str, Any]]:
     """The data, and the reading options that are left to apply."""
     if not given.filter:
         return _data(given), _reading(given)
-    return wb.apply_filters(
-        _data(given), *given.filter, **_picked(given, "class_column", "heap", "timeout"), **_reading(given)
-    ), {}
+    options = _picked(given, "class_column", "heap", "timeout")
+    return wb.apply_filters(_data(given), *given.filter, **options, **_reading(given)), {}
 
 
 def _cluster(given: Namespace) -> dict[str, Any]:
     clients = _picked(given, "workers", "scheduler")
     if len(clients) > 1:
         raise InputError("give `workers=` or `scheduler=`, not both.")
-    return dict(zip(["client"], clients.values(), strict=False)) | _picked(given, "partitions")
+    options = _picked(given, "partitions")
+    if clients:
+        (options["client"],) = clients.values()
+    return options
 
 
 def _baskets(given: Namespace) -> wb.Transactions:
@@ -101,7 +104,7 @@ def check(given: Namespace) -> int:
     import logging
 
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # its remarks name no file; the verdict does
-    claims = [sys.stdin.buffer if name == "-" else _as_path(name) for name in given.rules or ()]
+    claims: list[Source] = [sys.stdin.buffer if name == "-" else _as_path(name) for name in given.rules or ()]
     data, reading = _filtered_data(given)
     arguments = _picked(given, *_WEKA) | _cluster(given) | _rule_limits(given) | reading
     if any(isinstance(claim, Path) and claim.is_dir() for claim in claims):
@@ -121,7 +124,7 @@ def check(given: Namespace) -> int:
     return STATUS[report.outcome]
 
 
-def _grade(given: Namespace, data: Any, claims: list[Any], arguments: dict[str, Any]) -> int:
+def _grade(given: Namespace, data: Source | wb.Dataset, claims: list[Source], arguments: dict[str, Any]) -> int:
     del arguments["presence_only"]
     if given.explain is not None or "client" in arguments:
         raise InputError("a folder gives one row for each file. For `explain=` or a cluster, name one file.")
@@ -135,7 +138,7 @@ def _grade(given: Namespace, data: Any, claims: list[Any], arguments: dict[str, 
     return next(STATUS[verdict] for verdict in ("disagreed", "unchecked", "agreed") if counts[verdict])
 
 
-def _as_path(name: str) -> Any:
+def _as_path(name: str) -> str | Path:
     return name if "://" in name else Path(name)
 
 
@@ -145,7 +148,7 @@ def weka(given: Namespace) -> None:
     if run.options.split() != (given.options or "").split() and run.options.endswith("-Z"):
         say("Added -Z, so that only present items count; --no-presence-only leaves it out.")
     if output.wants_text(given):
-        output.write_text(run.text + "\n" * (not run.text.endswith("\n")), given.output)
+        output.write_text(run.text.removesuffix("\n") + "\n", given.output)
     else:
         output.emit_result(given, run.rules, None)
     output.say_notes(run.notes)
@@ -172,12 +175,19 @@ def itemsets(given: Namespace) -> None:
         print(wb.apriori_steps(_baskets(given), **thresholds).to_text(output.shown_rows(given)))
         return
     options = _machine(given)
-    data, options = (_data(given), options | _reading(given)) if "client" in options else (_baskets(given), options)
+    data: Source | wb.Transactions
+    if "client" in options:
+        data = _data(given)
+        options |= _reading(given)
+    else:
+        data = _baskets(given)
+    options |= thresholds | _picked(given, "min_size", "kind")
     by_value = given.sort == "value"
-    found = wb.mine_itemsets(
-        data, **thresholds, **_picked(given, "min_size", "kind", *["top"] * (not by_value)), **options
-    )
-    found = found.top(given.top or max(len(found), 1), "value") if by_value else found
+    if by_value:  # values are known only once the itemsets are mined
+        found = wb.mine_itemsets(data, **options)
+        found = found.top(given.top or max(len(found), 1), "value")
+    else:
+        found = wb.mine_itemsets(data, top=given.top, **options)
     if output.wants_text(given):
         from wekabridge.formats.results.writing import plain_text
 
@@ -206,15 +216,16 @@ def _selected_rules(given: Namespace) -> wb.Rules:
 
 
 def rules(given: Namespace) -> None:
-    if stray := _picked(given, *(["baskets_of"] if given.recommend else ["k", "fill"])):
-        advice = (
-            "does not go with `recommend=`" if given.recommend else "is for `recommend=`. For fewer rules use `top=`"
-        )
-        raise InputError(f"`{next(iter(stray))}=` {advice}.")
+    if given.recommend and given.baskets_of is not None:
+        raise InputError("`baskets_of=` does not go with `recommend=`.")
+    if not given.recommend and (stray := _picked(given, "k", "fill")):
+        raise InputError(f"`{next(iter(stray))}=` is for `recommend=`. For fewer rules use `top=`.")
     found = _selected_rules(given)
     if given.recommend:
         output.say_notes(found.notes)
-        fill = bool(found.n) and not _picked(given, "min_support", "min_count") if given.fill is None else given.fill
+        fill = given.fill
+        if fill is None:
+            fill = bool(found.n) and not _picked(given, "min_support", "min_count")
         options = _picked(given, "k") | ({"by": given.sort} if given.sort else {})
         suggested = found.recommend(given.recommend, fill=fill, **options)
         output.emit_frame(given, suggested.drop(columns="basket"))

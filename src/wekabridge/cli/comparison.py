@@ -38,7 +38,7 @@ def comparison_text(rules: pd.DataFrame, items: pd.DataFrame, rows: int | None) 
         blocks.append(f"Associations that differ\n{_table(shown, columns, texts, is_pair, len(rules))}")
     else:
         blocks.append("No association differs by more than chance explains.")
-    shown = items.iloc[: rows and FEW_ITEMS]
+    shown = items if rows is None else items.iloc[:FEW_ITEMS]
     if len(items):
         columns = {name: _with_intervals(shown, f"support_{side}") for side, name in zip("ab", names, strict=True)}
         texts = {"item": list(map(printable, shown["item"]))}
@@ -49,7 +49,9 @@ def comparison_text(rules: pd.DataFrame, items: pd.DataFrame, rows: int | None) 
 
 
 def _with_intervals(frame: pd.DataFrame, column: str) -> list[str]:
-    spell = (lambda value: f"{value:.3g}") if column.startswith("lift") else (lambda value: f"{100 * value:.3g}%")
+    def spell(value: float) -> str:
+        return f"{value:.3g}" if column.startswith("lift") else f"{100 * value:.3g}%"
+
     cells = frame[[column, f"{column}_low", f"{column}_high"]].itertuples(index=False)
     return ["{} ({} to {})".format(*map(spell, own)) for own in cells]
 

@@ -16,7 +16,12 @@ from wekabridge.model.measure_names import MeasureName
 from wekabridge.reading.options import MARKS
 
 if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
+
+    from wekabridge.model.itemsets import Itemsets
     from wekabridge.model.previewed import Previewed
+    from wekabridge.model.rules import Rules
     from wekabridge.verify.findings import CheckReport
 
 TERMINAL_ROWS = 30
@@ -42,7 +47,9 @@ def as_flags(message: str) -> str:
 
 
 def _flag(name: str) -> str:
-    return f"{'-' if len(name) == 1 else '--'}{'workers' if name == 'client' else name.replace('_', '-')}"
+    if name == "client":
+        return "--workers"
+    return f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"
 
 
 def _words(name: str, value: object) -> list[str]:
@@ -70,7 +77,7 @@ def shown_rows(given: Namespace) -> int | None:
     return None if given.all or is_cut or not sys.stdout.isatty() else TERMINAL_ROWS
 
 
-def print_json(value: Any) -> None:
+def print_json(value: object) -> None:
     print(json.dumps(value, ensure_ascii=False, default=lambda array: array.tolist()))
 
 
@@ -100,7 +107,7 @@ def contents(shown: Previewed) -> str:
     return shown._caption().partition(": ")[2]
 
 
-def emit_table(given: Namespace, table: Callable[[], Any], for_people: Callable[[], str]) -> None:
+def emit_table(given: Namespace, table: Callable[[], pa.Table], for_people: Callable[[], str]) -> None:
     """`table` gives the Arrow table that files and programs get."""
     if getattr(given, "output", None) is None and given.format == "table":
         print(for_people())
@@ -110,7 +117,9 @@ def emit_table(given: Namespace, table: Callable[[], Any], for_people: Callable[
     write_records(table(), getattr(given, "output", None) or sys.stdout, f".{given.format}")
 
 
-def emit_result(given: Namespace, result: Any, order: str | None, measures: Sequence[MeasureName] = ()) -> None:
+def emit_result(
+    given: Namespace, result: Itemsets | Rules, order: MeasureName | None, measures: Sequence[MeasureName] = ()
+) -> None:
     from wekabridge import write_results
     from wekabridge.formats.results.tables import result_table
 
@@ -119,7 +128,7 @@ def emit_result(given: Namespace, result: Any, order: str | None, measures: Sequ
 
         shown = result.sort(order) if order else result
         shown = replace(shown, annotations={name: shown.measure(name) for name in measures} | dict(shown.annotations))
-        return str(shown.to_text(shown_rows(given)))
+        return shown.to_text(shown_rows(given))
 
     say_notes(result.notes)
     if (row := getattr(given, "baskets_of", None)) is not None:
@@ -139,15 +148,14 @@ def emit_result(given: Namespace, result: Any, order: str | None, measures: Sequ
     say(contents(result) + (f", written to {given.output}" if given.output else ""))
 
 
-def emit_frame(given: Namespace, frame: Any) -> None:
+def emit_frame(given: Namespace, frame: pd.DataFrame) -> None:
     from wekabridge.display.markup import latex_table, markdown_table
     from wekabridge.display.tables import text_table
     from wekabridge.formats.records import frame_columns, frame_table
 
     if wants_markup(given):
-        write_text(
-            (markdown_table if _ends_in(given, ".md") else latex_table)(frame_columns(frame)) + "\n", given.output
-        )
+        markup = markdown_table if _ends_in(given, ".md") else latex_table
+        write_text(markup(frame_columns(frame)) + "\n", given.output)
         return
     first = frame.iloc[: shown_rows(given) if given.format == "table" else None]
     emit_table(given, lambda: frame_table(frame), lambda: text_table(frame_columns(first), len(frame) - len(first)))
