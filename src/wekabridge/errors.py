@@ -12,6 +12,7 @@ import re
 import sys
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 
@@ -133,7 +134,7 @@ def excerpt(text: object, width: int = 60) -> str:
 
 
 def listing(names: Collection[object], most: int = 12) -> str:
-    shown = [excerpt(name, 40) for name, _ in zip(names, range(most), strict=False)]
+    shown = [excerpt(name, 40) for name in islice(names, most)]
     return ", ".join(shown) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 

@@ -40,19 +40,24 @@ def encode_lists(collections: Iterable[Iterable[Hashable]]) -> Encoded:
     if type(rows) is not list or not kinds <= {list, tuple}:
         rows = [row.tolist() if isinstance(row, np.ndarray) else list(row) for row in rows]
     sizes = np.fromiter(map(len, rows), np.int64, len(rows))
-    encode = {int: _encode_integers, str: _encode_texts}.get(type(next(chain.from_iterable(rows), None)))
-    if encode is not None and sizes.sum() > SMALL_INPUT_ITEMS:
+    item_type = type(next(chain.from_iterable(rows), None))
+    if item_type in (int, str) and sizes.sum() > SMALL_INPUT_ITEMS:
         with suppress(TypeError, ValueError):  # items of mixed types
-            return encode(rows, offsets(sizes))
+            if item_type is int:
+                return _encode_integers(rows, offsets(sizes))
+            return _encode_texts(rows, offsets(sizes))
     return _encode_objects(rows, offsets(sizes))
 
 
-def _encode_texts(rows: list[Any], indptr: Array) -> Encoded:
+def _encode_texts(rows: list[Sequence[str]], indptr: Array) -> Encoded:
     """Joining is the quickest way out of Python's strings; other threads number the pieces meanwhile."""
 
     def number(task: tuple[Array, bytes]) -> tuple[Ragged, Texts]:
-        own, text = task[0] - task[0][0], padded(task[1] + b"\0")
-        stops = np.flatnonzero(text[: len(task[1]) + 1] == 0).astype(np.int32)[: own[-1] and None]
+        starts, joined = task
+        own, text = starts - starts[0], padded(joined + b"\0")
+        stops = np.flatnonzero(text[: len(joined) + 1] == 0).astype(np.int32)
+        if own[-1] == 0:  # no items, so the closing separator ends none
+            stops = stops[:0]
         if len(stops) != own[-1]:
             raise ValueError("an item holds the separator")
         codes, distinct = number_spans(text, np.append(np.int32(0), stops + 1)[:-1], stops)
@@ -67,7 +72,7 @@ def _encode_texts(rows: list[Any], indptr: Array) -> Encoded:
     return coded, distinct.to_pylist()
 
 
-def _encode_integers(rows: list[Any], indptr: Array) -> Encoded:
+def _encode_integers(rows: list[Sequence[int]], indptr: Array) -> Encoded:
     """Version 2 of marshal writes a list or a 32-bit integer as a tag and four bytes, and is the quickest way out."""
     values = np.empty(indptr[-1], np.int32)
     if not _unmarshal(np.frombuffer(marshal.dumps(rows, 2) + WORD_PADDING, np.uint8), indptr, values):
@@ -92,7 +97,7 @@ def _unmarshal(records: Array, indptr: Array, values: Array) -> bool:
     return strays == 0
 
 
-def encode_arrow_lists(lists: Any) -> Encoded:
+def encode_arrow_lists(lists: pa.Array | pa.ChunkedArray) -> Encoded:
     # Chunks are never joined: more than 2 GB of text does not fit one array.
     chunks = lists.chunks if isinstance(lists, pa.ChunkedArray) else [lists]
     values = pa.chunked_array([chunk.flatten() for chunk in chunks], lists.type.value_type)

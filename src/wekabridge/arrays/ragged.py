@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from wekabridge.runtime.garbage import collection_paused
 from wekabridge.runtime.intrinsics import unsigned, unsigned32
@@ -24,7 +24,7 @@ def offsets(sizes: Array) -> Array:
     return starts
 
 
-def frozen(array: Any, dtype: Any) -> Array:
+def frozen(array: ArrayLike, dtype: DTypeLike) -> Array:
     view: Array = np.ascontiguousarray(array, dtype).view()
     view.flags.writeable = False
     return view
@@ -70,7 +70,7 @@ class Ragged:
         object.__setattr__(self, "indptr", frozen(self.indptr, np.int64))
         object.__setattr__(self, "indices", frozen(self.indices, np.int32))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Ragged, (self.indptr, self.indices)
 
     @classmethod

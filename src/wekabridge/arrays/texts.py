@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from itertools import groupby
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -14,10 +14,10 @@ from wekabridge.errors import InputError, excerpt
 from wekabridge.runtime.intrinsics import WORD_PADDING, copy_word, unsigned, unsigned32
 from wekabridge.runtime.kernels import Array, kernel
 
-Texts: TypeAlias = Any  # a pyarrow.LargeStringArray
+Texts: TypeAlias = pa.LargeStringArray
 
 
-def texts_from_buffers(starts: Array, content: Any) -> Texts:
+def texts_from_buffers(starts: Array, content: Array | bytes | bytearray | memoryview) -> Texts:
     return pa.LargeStringArray.from_buffers(len(starts) - 1, pa.py_buffer(starts), pa.py_buffer(content))
 
 
@@ -43,14 +43,14 @@ def text_buffers(texts: Texts) -> tuple[Array, memoryview]:
     return starts - starts[0], memoryview(content or b"")[starts[0] : starts[-1]]
 
 
-def arrow_numbers(values: Array) -> Any:
+def arrow_numbers(values: Array) -> pa.Array:
     if values.dtype == bool:
         return pa.array(values)
     values = np.ascontiguousarray(values)
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(values)])
 
 
-def table_of_arrays(columns: Mapping[str, Any]) -> Any:
+def table_of_arrays(columns: Mapping[str, Array | pa.Array]) -> pa.Table:
     arrays = list(columns.values())
     for at, each in enumerate(arrays):
         if isinstance(each, np.ndarray):
@@ -58,7 +58,7 @@ def table_of_arrays(columns: Mapping[str, Any]) -> Any:
     return pa.Table.from_arrays(arrays, names=list(columns))
 
 
-def picked_cells(cells: Any, rows: Array, *, shares: bool = False) -> Any:
+def picked_cells(cells: pa.Array, rows: Array, *, shares: bool = False) -> pa.Array:
     """Of any Arrow array. With `shares` the rows point to the cells, and none is copied."""
     positions = arrow_numbers(rows.astype(np.int32, copy=False))
     return pa.DictionaryArray.from_arrays(positions, cells, safe=False) if shares else cells.take(positions)

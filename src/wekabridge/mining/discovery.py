@@ -57,15 +57,20 @@ def best_itemsets(source: InMemory, question: Question) -> tuple[Ragged, Array]:
     lowest = search.lowest_useful_bar()
     with progress(question.k, "discovering") as advance:
         while len(search.counts) < question.k and bar > 0:
-            lower, known = bar / stride if bar / stride > lowest else 0, len(search.counts)
+            lower = bar / stride if bar / stride > lowest else 0
+            known = len(search.counts)
             if trials.finishes(partial(search.settle_down_to, lower)):
                 is_stagnant = trials.first_allowance // 8 < trials.last_cost < 1.5 * cost
                 is_steep = trials.last_cost > max(trials.first_allowance // 4, 4 * cost)
-                stride = stride**2 if is_stagnant else stride if is_steep else min(stride**2, LONGEST_STRIDE)
+                if is_stagnant:
+                    stride = stride**2
+                elif not is_steep:
+                    stride = min(stride**2, LONGEST_STRIDE)
                 bar, cost = lower, trials.last_cost
-            else:
-                stride = math.sqrt(stride if lower else max(bar * source.n, 1))
-                lowest = lowest if lower else 1 / source.n  # with no bar there was too much to rank
+            elif lower:
+                stride = math.sqrt(stride)
+            else:  # with no bar there was too much to rank
+                stride, lowest = math.sqrt(max(bar * source.n, 1)), 1 / source.n
             advance(len(search.counts) - known)
     return search.sets, search.counts
 
@@ -115,8 +120,8 @@ class _Search:
         return search_screen.Screen(
             direction=search_screen.POSITIVE if self.question.direction == "positive" else search_screen.NEGATIVE,
             n=n,
-            least_gap=float(n * bar * (by == "leverage")),
-            least_share=float(bar * (by == "lift")),
+            least_gap=float(n * bar) if by == "leverage" else 0.0,
+            least_share=float(bar) if by == "lift" else 0.0,
             least_surprise=np.maximum(-self.levels * math.log(10), informative) - 1e-4,
             log_factorials=self.log_factorials,
             frequencies=self.root.counts,

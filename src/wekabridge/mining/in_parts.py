@@ -35,9 +35,10 @@ def mine_part(rows: Ragged, is_frequent: Array, request: Request) -> tuple[Ragge
 
 def frequent_in_parts(parts: Parts, frequencies: Array, request: Request, limit: int) -> tuple[Ragged, Array]:
     """All the frequent sets that `chosen_among` needs for the request. `limit` is for the candidates."""
-    # Whether a set is closed or maximal depends on its supersets of one item more.
-    longest = request.max_size and request.max_size + (request.kind != "frequent")
-    least, request = request.min_count, Request(request.min_count, "frequent", request.min_size, longest, limit)
+    least, longest = request.min_count, request.max_size
+    if longest is not None and request.kind != "frequent":
+        longest += 1  # whether a set is closed or maximal depends on its supersets of one item more
+    request = Request(least, "frequent", request.min_size, longest, limit)
     # A frequent set reaches its share of the count in at least one part.
     n = sum(parts.heights)
     shares = [max(1, -(-least * height // n)) for height in parts.heights]

@@ -81,11 +81,9 @@ def _window(sequence: Iterable[Item], itemset: Collection[Item], *, by_length: b
     items = np.array([codes.get(item, 0) for item in sequence], np.int32)
     wanted, tally = np.arange(len(codes) + 1) > 0, np.zeros(len(codes) + 1, np.int32)
     cost, start, stop = _find_window(items, wanted, len(codes), by_length, np.empty(len(items) + 1, np.int32), tally)
-    return (
-        None
-        if cost == _NO_WINDOW
-        else Window(int(start), int(stop), int(stop - start), int((items[start:stop] == 0).sum()))
-    )
+    if cost == _NO_WINDOW:
+        return None
+    return Window(int(start), int(stop), int(stop - start), int((items[start:stop] == 0).sum()))
 
 
 def mine_resilient(sequences: Ragged, vocabulary: Vocabulary, request: Request, epsilon: float) -> Itemsets:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -96,11 +95,6 @@ def rules_from(itemsets: Itemsets, request: Request, shape: Shape, count: Callab
     used[left] = used[right] = True
     nodes = np.flatnonzero(used)
     place = inverse(nodes, len(used))
-    columns = {
-        "antecedents": (place, left), "consequents": (place, right), "counts": (counts, rows),
-        "antecedent_counts": (splitter.counts, left), "consequent_counts": (splitter.counts, right),
-    }  # fmt: skip
-    fields: dict[str, Any] = {name: looked_up(*pair) for name, pair in columns.items()}
     rules = Rules(
         sides=splitter.index.sets(nodes),
         n=itemsets.n,
@@ -108,7 +102,11 @@ def rules_from(itemsets: Itemsets, request: Request, shape: Shape, count: Callab
         source=itemsets.source,
         searched_items=itemsets.searched_items,
         knows_all_items=itemsets.knows_all_items,
-        **fields,
+        antecedents=looked_up(place, left),
+        consequents=looked_up(place, right),
+        counts=looked_up(counts, rows),
+        antecedent_counts=looked_up(splitter.counts, left),
+        consequent_counts=looked_up(splitter.counts, right),
     )
     if len(shape.any_in_antecedent) or len(shape.any_in_consequent):
         return rules._take(np.flatnonzero(shape.has_sides_of(rules)))

@@ -66,7 +66,8 @@ class Shape:
         """Which itemsets hold the items that are asked for."""
         kept = _holds(sets, width, self.required) == len(self.required)
         for some in (self.any_in_antecedent, self.any_in_consequent):
-            kept &= _holds(sets, width, some) >= bool(len(some))
+            if len(some):
+                kept &= _holds(sets, width, some) > 0
         return np.asarray(kept)
 
     def fits_antecedent(self, sides: Ragged, width: int) -> Array:
@@ -94,4 +95,6 @@ def _holds(sets: Ragged, width: int, items: Array) -> Array:
 def _fits(sides: Ragged, width: int, sizes: tuple[int, int], every: Array, none: Array, some: Array) -> Array:
     kept = (sides.sizes >= sizes[0]) & (sides.sizes <= sizes[1])
     kept &= (_holds(sides, width, every) == len(every)) & (_holds(sides, width, none) == 0)
-    return np.asarray(kept & (_holds(sides, width, some) >= bool(len(some))))
+    if len(some):
+        kept &= _holds(sides, width, some) > 0
+    return np.asarray(kept)

@@ -10,6 +10,7 @@ import numpy as np
 
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.mining.itemsets import InMemory
+from wekabridge.model.vocabulary import attribute_groups
 from wekabridge.runtime.kernels import Array
 from wekabridge.statistics.significance import Direction
 
@@ -21,7 +22,7 @@ class Themes:
         self.source, self.direction = source, direction
         self.members: list[Array] = []  # of each theme
         self.marks = np.zeros(len(source.vocabulary), np.int64)  # a bit for each of the first, which prune the search
-        self.attribute_of = _attributes(source)
+        self.attribute_of = attribute_groups(source.vocabulary, with_flags=True)
 
     def are_new(self, sets: Ragged) -> Array:
         """Of sets that the screen let through."""
@@ -58,13 +59,3 @@ class Themes:
         follows = 2 * (own - together) * n <= own * (n - source.frequencies)
         leads = 2 * (source.frequencies - together) * n <= source.frequencies * (n - own)
         return np.flatnonzero(follows | leads)
-
-
-def _attributes(source: InMemory) -> Array:
-    """For each item, the first label of its attribute, or else itself."""
-    vocabulary, firsts = source.vocabulary, dict[str, int]()
-    attribute_of = np.arange(len(vocabulary))
-    for item, (attribute, label) in enumerate(vocabulary.meanings if vocabulary.attributes else ()):
-        if label is not None:
-            attribute_of[item] = firsts.setdefault(attribute, item)
-    return attribute_of

@@ -62,14 +62,16 @@ class _Searches:
         return self.is_exhausted or self.needed >= self.count or self.size > (self.request.max_size or self.size)
 
     def advice(self) -> str:
-        reached = [f"`max_size={self.size - 1}`"] * (self.size > self.request.min_size)
+        reached = []
+        if self.size > self.request.min_size:
+            reached.append(f"`max_size={self.size - 1}`")
         # Without rarer results the bar could be lower, and the search dearer.
         if (
             self.contest.leading_counts().min(initial=self.count) >= self.count
             and self.count <= self.contest.highest_count
         ):
             reached.append(f"`min_count={self.count}`")
-        return f" Try {' or '.join(reached)}." * bool(reached)
+        return f" Try {' or '.join(reached)}." if reached else ""
 
     def lower_the_count(self) -> None:
         if self.needed > self.request.min_count and not self.has_leapt:  # there is a bar, so the end is in sight

@@ -87,10 +87,8 @@ class _BestRules(top.Contest):
         can_enter = self.counts >= self.sieve.least_count(self.miner.source, size)
         if len(self.leaders) == self.ranking.k:
             last = unions(self.leaders._take(np.array([-1])))[0]
-            loses_a_tie = (size, rank) > (
-                len(last),
-                top.rarest_rank(np.setdiff1d(last, self.miner.shape.required), self.rank_of),
-            )
+            last_rank = top.rarest_rank(np.setdiff1d(last, self.miner.shape.required), self.rank_of)
+            loses_a_tie = (size, rank) > (len(last), last_rank)
             wins_a_tie = self.counts >= self.leaders.counts[-1] + loses_a_tie
             can_enter &= (self.ceilings > self.bar) | ((self.ceilings == self.bar) & wins_a_tie)
         return int(self.counts[can_enter].min(initial=self.highest_count + 1))

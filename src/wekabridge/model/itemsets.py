@@ -94,7 +94,8 @@ class Itemsets(Result[Itemset]):
         2
         """
         require_baskets_known(self, given({"min_support": min_support}))
-        kept = self._holding(self.sets, containing=containing, without=without)
+        kept = self._holding_all(self.sets, containing, "containing")
+        kept &= self._holding_none(self.sets, without, "without")
         kept &= self._within_sizes(min_size, max_size) & self._within_bounds(bounds)
         kept &= self.counts >= (least_count(self.n, min_support, min_count) or 0)
         return self._kept(

@@ -42,12 +42,15 @@ def with_missing_bins(labels: Sequence[str]) -> tuple[str, ...]:
         edges.insert(0, float("-inf"))
     elif (own := range_of(first[0])) and own[0] == own[1]:
         edges.insert(0, own[0])
-    return tuple(every if set(labels) <= set(every := bin_labels(edges)) else labels)
+    every = bin_labels(edges)
+    return tuple(every if set(labels) <= set(every) else labels)
 
 
 def are_flags(labels: Collection[str]) -> bool:
     """One label for yes, one for no, or both."""
-    said = set(map(truth, labels)) if len(labels) < 3 else {None}
+    if len(labels) > 2:
+        return False
+    said = set(map(truth, labels))
     return None not in said and len(said) == len(labels)
 
 

@@ -32,8 +32,10 @@ def matched(own: Vocabulary, used: Array, other: Vocabulary, *, needs_columns: b
     # What is meant is among the items that nothing else matched.
     spare = other.array[~other.mask(ids[ids >= 0])]
     hint = nearest_hint(names[0], spare) if len(spare) <= MOST_ITEMS_SEARCHED_FOR_A_HINT else ""
-    hint = f" The nearest to {excerpt(names[0])} is {hint.removeprefix(' Did you mean ')[:-1]}." * bool(hint)
-    return ids, f"the data has no {listing(names)}, so whatever holds {'one' if names[1:] else 'it'} counts 0.{hint}"
+    if hint:
+        hint = f" The nearest to {excerpt(names[0])} is {hint.removeprefix(' Did you mean ')[:-1]}."
+    which = "one" if len(names) > 1 else "it"
+    return ids, f"the data has no {listing(names)}, so whatever holds {which} counts 0.{hint}"
 
 
 def _why_unreadable(own: Vocabulary, item: int, other: Vocabulary, needs_columns: bool) -> str | None:
@@ -42,14 +44,11 @@ def _why_unreadable(own: Vocabulary, item: int, other: Vocabulary, needs_columns
     lacks = f"this reading of the data has no such item as {excerpt(own.names[item])}"
     remedy = "Read it with `like=` and the result; or, if Weka's filters made the items, filter it in the same way."
     if label is None:
-        is_labelled = attribute in other.attributes and not are_flags(theirs or ())
+        if attribute not in other.attributes or are_flags(theirs or ()):
+            return None
         return (
-            (
-                f"{lacks}: {excerpt(attribute)} holds {listing(theirs or (), 6)}, not just yes and no. Correct those "
-                'cells, or pass `layout="onehot"` if they are quantities.'
-            )
-            if is_labelled
-            else None
+            f"{lacks}: {excerpt(attribute)} holds {listing(theirs or (), 6)}, not just yes and no. Correct those "
+            'cells, or pass `layout="onehot"` if they are quantities.'
         )
     if theirs is None:
         if label == label_for_present(mine or ()) and are_flags(mine or ()):
@@ -92,8 +91,9 @@ def united(own: Vocabulary, ids: Array, other: Vocabulary) -> tuple[Vocabulary, 
         if at >= 0:
             names[at] = name
     codes = dict(own.codes)
-    for at, name in enumerate(names) if other.codes else ():
-        code = other.codes.get(name, name)
-        names[at] = f"{name} ({code})" if name in own._ids else name
-        codes[names[at]] = code
+    if other.codes:
+        for at, name in enumerate(names):
+            code = other.codes.get(name, name)
+            names[at] = f"{name} ({code})" if name in own._ids else name
+            codes[names[at]] = code
     return Vocabulary((*own.names, *names), None, {**other.attributes, **own.attributes}, codes), places

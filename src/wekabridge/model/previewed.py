@@ -76,4 +76,5 @@ class Previewed:
     def _repr_html_(self) -> str:
         shown = self._previewed_rows()
         *numbers, texts = self._columns(shown).items()
-        return html_table(self._caption() + f" (the first {shown})" * (shown < len(self)), dict([texts, *numbers]))
+        cut = f" (the first {shown})" if shown < len(self) else ""
+        return html_table(self._caption() + cut, dict([texts, *numbers]))

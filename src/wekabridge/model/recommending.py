@@ -8,9 +8,8 @@ import numpy as np
 
 from wekabridge.arrays.ragged import Ragged
 from wekabridge.errors import warn
-from wekabridge.model.labels import are_flags
 from wekabridge.model.rule_arrays import RuleArrays, compacted
-from wekabridge.model.vocabulary import Item, Vocabulary
+from wekabridge.model.vocabulary import Item, attribute_groups
 from wekabridge.runtime.kernels import Array
 from wekabridge.statistics.recommendation import best_rules_by_item
 
@@ -70,7 +69,9 @@ def suggestions(rules: RuleArrays, baskets: Ragged, k: int, by: str, *, fill: bo
     order = np.lexsort([-key for key in reversed(keys)])
     ranked = compacted(rules._take(order[is_a_reason[order]]))
     sides = ranked.sides.take(ranked.antecedents), ranked.sides.take(ranked.consequents)
-    owners, items, rows = best_rules_by_item(baskets, *sides, exclusive_groups(rules.vocabulary), k)
+    # The labels of an attribute exclude each other, unless they are yes and no.
+    groups = attribute_groups(rules.vocabulary, with_flags=False)
+    owners, items, rows = best_rules_by_item(baskets, *sides, groups, k)
     return Suggestions(owners, items, ranked._take(rows))
 
 
@@ -103,12 +104,3 @@ def _with_best_sellers(rules: RuleArrays) -> RuleArrays:
         annotations={name: np.append(own, np.full(len(items), np.nan)) for name, own in rules.annotations.items()},
         **columns,  # type: ignore[arg-type]
     )
-
-
-def exclusive_groups(vocabulary: Vocabulary) -> Array:
-    """For each item, the first of those that exclude each other: the labels of an attribute, unless yes and no."""
-    groups, firsts = np.arange(len(vocabulary)), dict[str, int]()
-    for item, (attribute, label) in enumerate(vocabulary.meanings if vocabulary.attributes else ()):
-        if label is not None and not are_flags(vocabulary.attributes.get(attribute, ())):
-            groups[item] = firsts.setdefault(attribute, item)
-    return groups

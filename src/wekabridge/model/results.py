@@ -276,7 +276,7 @@ class Result(Previewed, Generic[Record]):
         return replace(
             counted,
             annotations={**counted.annotations, **{f"original_{name}": self.measure(name) for name in former}},
-            notes=(lacking,) * bool(lacking),
+            notes=(lacking,) if lacking else (),
             searched_items=known_catalog_size(self) or len(vocabulary),
             provenance=self.provenance.then("recount", data=read.data, read_as=read.read_as, baskets=len(baskets)),
         )
@@ -457,7 +457,7 @@ class Result(Previewed, Generic[Record]):
             if limit is None:
                 continue
             if side not in ("min", "max") or name not in self.annotations:
-                hint = " Read the data with `value=`." * (name == VALUE)
+                hint = " Read the data with `value=`." if name == VALUE else ""
                 raise InputError(f"`{argument}=` does not apply: these results have no column {name}.{hint}")
             require_number(argument, limit)
             values = self.annotations[name]
@@ -472,18 +472,27 @@ class Result(Previewed, Generic[Record]):
         """All the items of each row."""
         raise NotImplementedError
 
-    def _holding(self, sets: Ragged, **wanted: Items | None) -> Array:
-        """Which sets hold all of the first argument's items, and none of the second's."""
-        kept = np.ones(len(sets), bool)
-        for needs_all, (argument, items) in zip((True, False), wanted.items(), strict=True):
-            if items is not None:
-                names = as_items(items)
-                if not self.knows_all_items and (unknown := [each for each in names if self.vocabulary.find(each) < 0]):
-                    warn(f"no row holds {listing(unknown)}.{nearest_hint(unknown[0], self.vocabulary.names)}")
-                    names, kept = [each for each in names if each not in unknown], kept & (not needs_all)
-                ids = self.vocabulary.require(names, argument)
-                kept &= sets.row_sums(self.vocabulary.mask(ids)) == (len(ids) if needs_all else 0)
-        return kept
+    def _holding_all(self, sets: Ragged, items: Items | None, argument: str) -> Array:
+        if items is None:
+            return np.ones(len(sets), bool)
+        ids, are_all_known = self._named_ids(items, argument)
+        if not are_all_known:
+            return np.zeros(len(sets), bool)
+        return np.asarray(sets.row_sums(self.vocabulary.mask(ids)) == len(ids))
+
+    def _holding_none(self, sets: Ragged, items: Items | None, argument: str) -> Array:
+        if items is None:
+            return np.ones(len(sets), bool)
+        ids, _ = self._named_ids(items, argument)
+        return np.asarray(sets.row_sums(self.vocabulary.mask(ids)) == 0)
+
+    def _named_ids(self, items: Items, argument: str) -> tuple[Array, bool]:
+        """And whether all are known. A loaded result only warns of the others, since its data may have had them."""
+        names = as_items(items)
+        unknown = [] if self.knows_all_items else [each for each in names if self.vocabulary.find(each) < 0]
+        if unknown:
+            warn(f"no row holds {listing(unknown)}.{nearest_hint(unknown[0], self.vocabulary.names)}")
+        return self.vocabulary.require([each for each in names if each not in unknown], argument), not unknown
 
     def _column(self, name: str) -> Array:
         sets = self._set_columns().get(name) if name.endswith(("sets", "ents")) else None

@@ -43,7 +43,8 @@ class Rule:
     def __repr__(self) -> str:
         sides = (", ".join(map(printable, sorted_names(list(side))[0])) for side in (self.antecedent, self.consequent))
         shown = ", ".join(f"{name} {number_text(getattr(self, name))}" for name in ("support", "confidence", "lift"))
-        return f"Rule: {' => '.join(sides)} ({shown}, count {self.count:,}{f' of {self.n:,}' * bool(self.n)})"
+        count = f"{self.count:,} of {self.n:,}" if self.n else f"{self.count:,}"
+        return f"Rule: {' => '.join(sides)} ({shown}, count {count})"
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *measures.BY_NAME]
@@ -101,8 +102,10 @@ class RuleArrays(Result[Rule]):
         return count_table(self)[:3]
 
     def _column(self, name: str) -> Array:
-        if name in ("antecedent support", "consequent support"):
-            return supports(self.antecedent_counts if name[0] == "a" else self.consequent_counts, self.n)
+        if name == "antecedent support":
+            return supports(self.antecedent_counts, self.n)
+        if name == "consequent support":
+            return supports(self.consequent_counts, self.n)
         return super()._column(name)
 
     def _taken(self, rows: Array) -> dict[str, Any]:

@@ -94,15 +94,18 @@ class Rules(RuleArrays):
         kept = bounds.keep(*count_table(self)) & self._within_sizes(min_size, max_size)
         kept &= self._within_bounds(bounds.on_value)
         kept &= self.counts >= (least_count(self.n, None, min_count) or 0)
-        left = self._holding(self.sides, in_antecedent=in_antecedent, not_in_antecedent=not_in_antecedent)
-        right = self._holding(self.sides, in_consequent=in_consequent, not_in_consequent=not_in_consequent)
-        left &= self._holding_some(self.sides, any_in_antecedent=any_in_antecedent)
-        right &= self._holding_some(self.sides, any_in_consequent=any_in_consequent)
+        left = self._holding_all(self.sides, in_antecedent, "in_antecedent")
+        left &= self._holding_none(self.sides, not_in_antecedent, "not_in_antecedent")
+        right = self._holding_all(self.sides, in_consequent, "in_consequent")
+        right &= self._holding_none(self.sides, not_in_consequent, "not_in_consequent")
+        left &= self._holding_some(self.sides, any_in_antecedent, "any_in_antecedent")
+        right &= self._holding_some(self.sides, any_in_consequent, "any_in_consequent")
         if consequent is not None:
-            right &= self._holding(self.sides, consequent=consequent, without=None)
+            right &= self._holding_all(self.sides, consequent, "consequent")
             right &= self.sides.sizes == len(set(map(self.vocabulary.find, as_items(consequent))))
         if containing is not None or without is not None:
-            kept &= self._holding(unions(self), containing=containing, without=without)
+            whole = unions(self)
+            kept &= self._holding_all(whole, containing, "containing") & self._holding_none(whole, without, "without")
         return self._kept(
             np.flatnonzero(kept & left[self.antecedents] & right[self.consequents]), "filter",
             containing=containing, without=without, in_antecedent=in_antecedent, not_in_antecedent=not_in_antecedent,
@@ -111,11 +114,10 @@ class Rules(RuleArrays):
             min_size=min_size, max_size=max_size, min_count=min_count, **thresholds,
         )  # fmt: skip
 
-    def _holding_some(self, sets: Ragged, **wanted: Items | None) -> Array:
-        (items,) = wanted.values()
+    def _holding_some(self, sets: Ragged, items: Items | None, argument: str) -> Array:
         if items is None or not as_items(items):
             return np.ones(len(sets), bool)
-        return ~self._holding(sets, containing=None, **wanted)
+        return ~self._holding_none(sets, items, argument)
 
     def without_redundant(self, min_improvement: float = 0.0) -> Rules:
         """Drop each rule that a more general one here, with the same consequent, matches in confidence.
@@ -234,7 +236,8 @@ class Rules(RuleArrays):
         import pandas as pd
 
         baskets = self._baskets_to_serve(baskets)
-        require_baskets_known(self, ["filling up"] * fill)
+        if fill:
+            require_baskets_known(self, ["filling up"])
         found = suggestions(self, in_terms_of(baskets, self.vocabulary).rows, require_whole("k", k), by, fill=fill)
         reasons = compacted(found.reasons)
         sets = frozensets(reasons.sides, self.vocabulary)

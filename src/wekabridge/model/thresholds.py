@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Rational, Real
-from typing import Any
 
 import numpy as np
 
@@ -43,7 +42,7 @@ def simplest_fraction(value: float) -> Fraction:
     return fraction
 
 
-def require_number(argument: str, value: Any) -> None:
+def require_number(argument: str, value: object) -> None:
     if isinstance(value, bool) or not isinstance(value, Real) or math.isnan(value):
         raise InputError(f"`{argument}=` must be a number; found {value!r}.")
 

@@ -16,7 +16,7 @@ from wekabridge.arrays.ragged import Ragged, inverse
 from wekabridge.arrays.texts import Pieces, Texts, arrow_numbers, picked_cells, texts_from
 from wekabridge.display.words import printable
 from wekabridge.errors import InputError, excerpt, nearest_hint
-from wekabridge.model.labels import edges_of, label_for_present, label_like
+from wekabridge.model.labels import are_flags, edges_of, label_for_present, label_like
 from wekabridge.runtime.kernels import Array
 from wekabridge.storage.attributes import truth
 
@@ -147,9 +147,12 @@ class Vocabulary:
             return np.arange(len(self), dtype=np.int32)
         ids = np.fromiter(map(other._ids.get, self.names, repeat(-1)), np.int32, len(self))
         is_taken = other.mask(ids[ids >= 0])
-        for item in () if is_taken.all() else np.flatnonzero(ids < 0).tolist():
+        if is_taken.all():
+            return ids
+        for item in np.flatnonzero(ids < 0).tolist():
             found = other._ids_by_spelling.get(_plain(self.texts[item]), -1)
-            found = self._counterpart(item, other) if found < 0 else found
+            if found < 0:
+                found = self._counterpart(item, other)
             if found >= 0 and not is_taken[found]:
                 ids[item], is_taken[found] = found, True
         return ids
@@ -171,7 +174,8 @@ class Vocabulary:
         return np.where((ids < 0) & ~np.isin(described, ids), described, ids)
 
     def _counterpart(self, item: int, other: Vocabulary) -> int:
-        attribute, label = (text, None) if (text := self.texts[item]) in other.attributes else self.meanings[item]
+        text = self.texts[item]
+        attribute, label = (text, None) if text in other.attributes else self.meanings[item]
         name, theirs = other._attribute_like(attribute) or (attribute, ())
         if label is None:
             alike = label_for_present(theirs)
@@ -189,6 +193,18 @@ class Vocabulary:
         chosen = ids.tolist()
         origins = self.origins and tuple(map(self.origins.__getitem__, chosen))
         return Vocabulary(tuple(map(self.names.__getitem__, chosen)), origins, self.attributes, self.codes)
+
+
+def attribute_groups(vocabulary: Vocabulary, *, with_flags: bool) -> Array:
+    """For each item, the first label of its attribute, or else itself. `with_flags` groups yes and no too."""
+    groups = np.arange(len(vocabulary))
+    if not vocabulary.attributes:
+        return groups
+    firsts: dict[str, int] = {}
+    for item, (attribute, label) in enumerate(vocabulary.meanings):
+        if label is not None and (with_flags or not are_flags(vocabulary.attributes.get(attribute, ()))):
+            groups[item] = firsts.setdefault(attribute, item)
+    return groups
 
 
 def used_names(sets: Ragged, vocabulary: Vocabulary) -> tuple[Ragged, list[Item]]:

@@ -135,15 +135,17 @@ def _require_one_count_a_set(table: SavedTable, sets: Ragged, counts: Array) -> 
     nodes = index.add(sets)
     some_count = np.empty(index.size, np.int64)
     some_count[nodes] = counts
-    for node in nodes[some_count[nodes] != counts][:1]:
-        places = sorted(np.flatnonzero(nodes == node).tolist(), key=lambda at: at % height)
+    contradicted = nodes[some_count[nodes] != counts]
+    if len(contradicted):
+        places = sorted(np.flatnonzero(nodes == contradicted[0]).tolist(), key=lambda at: at % height)
         later = next(at for at in places if counts[at] != counts[places[0]])
         problem = f"the same items have the count {counts[later]} here and {counts[places[0]]} above"
         table.refuse(later % height, f"{problem}. {_REMEDY}")
 
 
 def _refuse(table: SavedTable, wrong: Array, problem: Callable[[int], str]) -> None:
-    for row in np.flatnonzero(wrong)[:1].tolist():
+    if wrong.any():
+        row = int(wrong.argmax())
         table.refuse(row, f"{problem(row)}. {_REMEDY}")
 
 
@@ -173,7 +175,9 @@ def _one_value(table: SavedTable, name: str, stated: int | None) -> int:
         return stated or 0
     values = _counts(table, name)
     expected = int(values[0]) if stated is None else stated
-    for row in np.flatnonzero(values != expected)[:1].tolist():
+    differs = values != expected
+    if differs.any():
+        row = int(differs.argmax())
         table.refuse(
             row,
             f"its {name} is {values[row]}, but {expected} above. Results of different data cannot share a file: "

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import chain
-from typing import Any, NoReturn, cast
+from typing import NoReturn, cast
 
 import numpy as np
 import pandas as pd
@@ -62,7 +62,8 @@ def saved_table(content: Content, is_needed: Callable[[str], bool] = lambda name
     if content.head.data.lstrip()[:1] in (b"{", b"["):
         blocks = [block.data for block in content.blocks()]
         if own := as_written.json_table(blocks, is_needed):
-            return SavedTable(_frame_with_lists(own[0]), header_of(own[1]), np.arange(len(own[0])) + 2)
+            table, document = own
+            return SavedTable(_frame_with_lists(table), header_of(document), np.arange(len(table)) + 2)
         return _of_json(b"".join(blocks))
     if (table := as_written.csv_table(content, is_needed)) is not None:
         return _with_header_column(SavedTable(table.to_pandas(split_blocks=True), lines=np.arange(len(table)) + 2))
@@ -117,7 +118,7 @@ def _of_workbook(sheets: Sequence[Cells]) -> SavedTable:
     return table
 
 
-def _frame_with_lists(table: Any) -> pd.DataFrame:
+def _frame_with_lists(table: pa.Table) -> pd.DataFrame:
     return table.replace_schema_metadata().to_pandas(
         split_blocks=True, types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_nested(kind) else None
     )

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -46,7 +45,7 @@ def csv_table(content: Content, is_needed: Callable[[str], bool]) -> pa.Table | 
     return None if table["baskets"].null_count else table
 
 
-def json_table(blocks: list[bytes], is_needed: Callable[[str], bool]) -> tuple[pa.Table, dict[str, Any]] | None:
+def json_table(blocks: list[bytes], is_needed: Callable[[str], bool]) -> tuple[pa.Table, dict[str, object]] | None:
     """The rows and the header. Our files have a record on each line, which Arrow can parse."""
     from pyarrow import json as arrow_json
 

@@ -45,12 +45,14 @@ def header_text(result: Itemsets | Rules) -> str:
         name: labels if name in vocabulary.edges else labels[:MOST_LABELS_KEPT]
         for name, labels in vocabulary.attributes.items()
     }
-    bare = (name for name, label in vocabulary.meanings if label is None) if attributes and vocabulary.origins else ()
+    flags = []
+    if attributes and vocabulary.origins:
+        flags = [name for name, label in vocabulary.meanings if label is None]
     sellers = [pair for pair in best_sellers(result) if is_savable(pair[0])] if isinstance(result, Rules) else []
-    named = (
-        dict.fromkeys([*vocabulary.array[used].tolist(), *(name for name, _ in sellers)]) if vocabulary.codes else ()
-    )
-    codes = [[name, vocabulary.codes[name]] for name in named if name in vocabulary.codes]
+    codes = []
+    if vocabulary.codes:
+        named = dict.fromkeys([*vocabulary.array[used].tolist(), *(name for name, _ in sellers)])
+        codes = [[name, vocabulary.codes[name]] for name in named if name in vocabulary.codes]
     header = {
         "version": FORMAT_VERSION,
         "baskets": result.n,
@@ -59,7 +61,7 @@ def header_text(result: Itemsets | Rules) -> str:
         SETTINGS: result.settings,
         "stated": result.provenance.stated,
         "attributes": attributes,
-        "flags": list(bare),
+        "flags": flags,
         "items": {"codes": codes, "best_sellers": sellers} if codes or sellers else None,
         "has_numbers": not all(isinstance(name, str) for name in vocabulary.array[np.flatnonzero(used)]),
     }

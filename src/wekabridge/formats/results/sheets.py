@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -51,7 +51,7 @@ def write_sheets(result: Itemsets | Rules, stream: IO[bytes], measures: MeasureN
         fill_sheet(sheet, pa.table({"setting": names, "value": values}), heading=heading)
 
 
-def _number_format(name: str, column: Any) -> str:
+def _number_format(name: str, column: pa.ChunkedArray) -> str:
     if pa.types.is_integer(column.type):
         return "#,##0"
     if not pa.types.is_floating(column.type):
@@ -60,10 +60,12 @@ def _number_format(name: str, column: Any) -> str:
         return "#,##0.00"
     if name.endswith("p_value") and not name.startswith("log"):
         return "0.0E+00"
-    return "0.00%" if name.endswith(_SHARES) else "0.00" if name.endswith(("lift", "conviction")) else "0.0000"
+    if name.endswith(_SHARES):
+        return "0.00%"
+    return "0.00" if name.endswith(("lift", "conviction")) else "0.0000"
 
 
-def _width(name: str, column: Any) -> int:
+def _width(name: str, column: pa.ChunkedArray) -> int:
     longest = pc.max(pc.utf8_length(column.cast(pa.large_string()))).as_py() if name in _WORDS else 0
     return min(max(_NARROWEST, len(name) + 4, (longest or 0) + 2), _WIDEST)  # 4 for the filter's button
 

@@ -35,8 +35,9 @@ def read(content: Content) -> Itemsets | Rules:
     lines = enumerate(decoded_text(content.blocks()).split("\n"), 1)
     rows = {number: _parsed(line.strip(), number) for number, line in lines if line.strip()}
     first = next(iter(rows.values()))
-    for number in (number for number, row in rows.items() if bool(row["left"]) != bool(first["left"])):
-        raise InputError("it mixes itemsets and rules. Keep each in a file of its own.", line=number)
+    for number, row in rows.items():
+        if bool(row["left"]) != bool(first["left"]):
+            raise InputError("it mixes itemsets and rules. Keep each in a file of its own.", line=number)
     counts = np.array([int(row["count"]) for row in rows.values()], np.int64)
     sides = [row[side].split() for side in ("left", "items") for row in rows.values() if row[side]]
     sets = Transactions.from_lists(sides)

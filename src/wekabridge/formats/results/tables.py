@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from wekabridge.model.rules import Rules
 from wekabridge.model.vocabulary import Vocabulary, set_lists
 from wekabridge.runtime.kernels import Array
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 SET_COLUMNS = ("itemsets", "antecedents", "consequents")
 
 
@@ -26,7 +29,7 @@ def result_table(
     measures: MeasureNames = (),
     spell: Callable[[Ragged, Vocabulary], Texts] = json_sets,
     further: Mapping[str, Array] | None = None,
-) -> Any:
+) -> pa.Table:
     """The frame's columns, and the counts that it lacks. `spell` makes a column of sets."""
     require_savable(result.vocabulary, result._used_items())
     columns = result._frame_columns(spell, partial(picked_cells, shares=spell is not set_lists), measures)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -41,7 +41,7 @@ def write_result(result: Itemsets | Rules, stream: IO[bytes], suffix: str, measu
         write_table(_with_header_column(result_table(result, measures), header_text(result)), stream, suffix)
 
 
-def _with_header_column(table: Any, header: str) -> Any:
+def _with_header_column(table: pa.Table, header: str) -> pa.Table:
     """Text has no place for a header that every reader skips, so it goes in the first cell of a last column."""
     if not table.num_rows:
         return table.append_column(f"{SETTINGS} {header}", texts_from([]))
