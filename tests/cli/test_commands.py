@@ -67,6 +67,7 @@ def test_rule_options_match_the_library(cli, tmp_path):
         .significant()
         .top(7, "lift")
     )
+    assert len(expected) == 7
     assert list(wb.read_results(tmp_path / "rules.parquet")) == list(expected)
 
 

@@ -44,6 +44,7 @@ def test_parts_give_the_same_sets_in_the_same_order(searches, order, options):
 
 def test_rules_come_out_the_same_from_parts(searches):
     whole = wb.mine_rules(BASKETS, min_count=25, min_confidence=0.1)
+    assert len(whole) > 0
     counts = searches()
     assert wb.mine_rules(BASKETS, min_count=25, min_confidence=0.1) == whole
     assert counts

@@ -34,6 +34,7 @@ def test_the_order_is_the_documented_one_for_any_number_of_threads(kind):
     baskets = wb.to_transactions(brute_force.sparse_baskets(5))
     rank = {item: at for at, item in enumerate(baskets.item_counts().index)}
     runs = [list(wb.mine_itemsets(baskets, min_count=3, kind=kind, threads=threads)) for threads in (1, 2, 5)]
+    assert len(runs[0]) > 10
     assert (
         runs[0] == runs[1] == runs[2] == sorted(runs[0], key=lambda each: sum(1 << rank[item] for item in each.items))
     )

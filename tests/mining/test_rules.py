@@ -44,7 +44,7 @@ def test_constraints_agree_with_brute_force(seed):
 
 @pytest.mark.parametrize("name", [name for name in wb.measures.RATIOS if name != "support"])
 def test_a_rule_exactly_on_a_threshold_passes(name):
-    for seed in (3, 4, 9):
+    for seed in (5, 9, 10):
         baskets = brute_force.random_baskets(seed, most_items=5, heights=(12, 30))
         values = {
             sides: brute_force.measure(name, *table, len(baskets))
@@ -53,6 +53,7 @@ def test_a_rule_exactly_on_a_threshold_passes(name):
         exact = sorted(
             {value for value in values.values() if isinstance(value, Fraction) and value.denominator < 10**6}
         )
+        assert exact
         for bound in exact[:: 1 + len(exact) // 4]:
             for side, sign in (("min", 1), ("max", -1)):
                 found = wb.mine_rules(baskets, min_count=1, **{"min_confidence": 0, f"{side}_{name}": float(bound)})
@@ -61,13 +62,13 @@ def test_a_rule_exactly_on_a_threshold_passes(name):
 
 @pytest.mark.parametrize("name", ["mutual_information", "cosine", "phi"])
 def test_other_measures_compare_as_floats(name):
-    baskets = brute_force.random_baskets(9, most_items=5, heights=(30,))
+    baskets = brute_force.random_baskets(10, most_items=5, heights=(30,))
     expected = {
         sides
         for sides, table in brute_force.rules(baskets, 1).items()
         if brute_force.measure(name, *table, 30) >= 0.0123
     }
-    assert set(tabled(wb.mine_rules(baskets, min_count=1, **{f"min_{name}": 0.0123}))) == expected
+    assert set(tabled(wb.mine_rules(baskets, min_count=1, **{f"min_{name}": 0.0123}))) == expected != set()
 
 
 @pytest.mark.parametrize("seed", range(15))

@@ -23,5 +23,5 @@ def test_support_becomes_an_exact_count(n, support, count):
     ("support", "count"), [(-0.1, None), (float("nan"), None), (0.5, 2), (None, 0), (None, 1.5), ("1", None)]
 )
 def test_bad_thresholds_are_refused(support, count):
-    with pytest.raises(InputError):
+    with pytest.raises(InputError, match="`min_support=`" if count is None else "`min_count=`"):
         least_count(10, support, count)
