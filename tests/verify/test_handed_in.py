@@ -193,12 +193,13 @@ def test_a_class_is_graded_file_by_file(cli, lab_report, tmp_path):
     for name, content in (("c.pdf", b"%PDF-1.4 cut"), ("d.txt", b"I ran out of time."), (".DS_Store", b"\0")):
         (folder.parent / name).write_bytes(content)
     grades = wb.check_all(BOXES, folder.parent)
-    assert grades.drop(columns=["first_finding", "unchecked_numbers"]).to_numpy().tolist() == [
+    assert grades.drop(columns=["first_finding", "unchecked_numbers", "complete"]).to_numpy().tolist() == [
         ["=a.docx", "agreed", 3, 10, 0],
         ["c.pdf", "unchecked", 0, 0, 0],
         ["d.txt", "unchecked", 0, 0, 0],
         ["late/b.txt", "disagreed", 3, 10, 1],
     ]
+    assert grades["complete"].tolist()[:3] == [True, False, False]
     assert "number of rows" in grades["first_finding"][3]
     assert cli("check", BOXES, "--rules", folder.parent, "-o", tmp_path / "grades.xlsx")[0] == 1
     sheet = openpyxl.load_workbook(tmp_path / "grades.xlsx").active

@@ -14,7 +14,7 @@ from wekabridge.api.claims import Checker
 from wekabridge.errors import InputError, LimitError, MissingExtraError, WekaError
 from wekabridge.formats.sources import Source, is_source, is_url, name_of, required_source
 
-COLUMNS = ("file", "verdict", "runs", "rules", "findings", "first_finding", "unchecked_numbers")
+COLUMNS = ("file", "verdict", "runs", "rules", "findings", "first_finding", "unchecked_numbers", "complete")
 
 
 def files_of(claims: Source | Iterable[Source]) -> list[tuple[str, Source]]:
@@ -45,13 +45,16 @@ def grades(checker: Checker, claims: Source | Iterable[Source]) -> pd.DataFrame:
         try:
             report = checker.check(source)
         except (InputError, LimitError, MissingExtraError, WekaError) as error:
-            rows.append((name, "unchecked", 0, 0, 0, getattr(error, "problem", str(error)), 0))
+            rows.append((name, "unchecked", 0, 0, 0, getattr(error, "problem", str(error)), 0, False))
             continue
         unjudged = (run.verdict() for run in report.runs if run.outcome == "unchecked")
         first = str(report.findings[0]) if report.findings else next(unjudged, "")
         rules = sum(len(run.rules) for run in report.runs)
         unchecked = sum(each.count for each in report.unchecked)
-        rows.append((name, report.outcome, len(report.runs), rules, len(report.findings), first, unchecked))
+        is_complete = any(run.complete for run in report.runs)
+        rows.append(
+            (name, report.outcome, len(report.runs), rules, len(report.findings), first, unchecked, is_complete)
+        )
     frame = pd.DataFrame(rows, columns=COLUMNS)
     frame.attrs["settings"] = data.provenance.settings({})
     return frame

@@ -40,6 +40,7 @@ from wekabridge.weka.worker import Job, RefusedByWekaError
 
 FILTER_SECONDS = 120  # for those of a pasted text, unless the caller gives a timeout
 MOST_CLASS_COLUMNS = 40
+_ABOUT_NUMBERS = ("bins", "nominal")
 Made = TypeVar("Made")
 
 
@@ -68,6 +69,8 @@ class Workbench:
             layouts += ["table", "every column"]
             if self._remembered("is csv", lambda: is_csv(self.data, self.reading)):
                 layouts.insert(0, "weka")
+        elif is_plain_table(self.data, {name: own for name, own in self.reading.items() if name not in _ABOUT_NUMBERS}):
+            layouts.append("every column")  # as `convert` writes it, with the ids
         errors, found = [], 0
         for layout in layouts:
             try:
@@ -171,7 +174,10 @@ class Workbench:
         """`options` may say why there are none."""
         if not prepared.is_whole:
             return Expectation(
-                prepared.mined, "nothing says how its numeric columns were filtered", False, is_whole=False
+                prepared.mined,
+                "its numeric columns could only be counted by the printed intervals",
+                False,
+                is_whole=False,
             )
         make = partial(Expectation, prepared.mined, options, prepared.is_declared)
         return self._remembered((id(prepared.mined), options), make)

@@ -9,8 +9,9 @@ from typing import NamedTuple, NoReturn, cast
 from wekabridge.api.preparation import Workbench
 from wekabridge.api.weka_tables import recorded_check
 from wekabridge.errors import InputError, WekabridgeError, WekaError, excerpt
-from wekabridge.verify.findings import CheckReport, combined
+from wekabridge.verify.findings import CheckReport, Finding, combined
 from wekabridge.verify.paste_check import Fit, Preparation, check_paste
+from wekabridge.verify.printed_labels import interval_not_among
 from wekabridge.verify.weka_check import Expectation, with_filter_remarks
 from wekabridge.weka.algorithms import MINERS, class_name, parse_options
 from wekabridge.weka.options import Options
@@ -18,6 +19,10 @@ from wekabridge.weka.pasted import Paste, parse_runs
 from wekabridge.weka.worker import RefusedByWekaError
 
 NO_OPTIONS = "Weka's options are not known. Paste the Scheme: line too, or pass `options=`"
+NO_RELATION = (
+    "The text has no Relation: line, so it names no filters. If Weka was given filtered data, check against that data, "
+    "saved as ARFF."
+)
 MOST_LENDERS = 10
 
 
@@ -91,6 +96,10 @@ class TextChecker:
             if sampling is not None:
                 reason = f"Weka 3.6 draws other rows for {sampling}. Check against the sampled data, saved as ARFF"
                 report, _ = check_paste(paste, prepared, expectation, unless=reason)
+        if paste.relation and not prepared.is_whole and not report.findings:
+            report = _against_the_named_filters(report, prepared, tried)
+        if report.findings and fit.wrong_rules and not any(each.relation for each in described_by):
+            report = replace(report, notes=[*report.notes, NO_RELATION])
         return self.explained(report, prepared, expectation)
 
     def _unfiltered(self, paste: Paste) -> _Attempt:
@@ -109,6 +118,15 @@ class TextChecker:
         if prepared.own_filter and report.equal:
             report = with_filter_remarks(report, prepared.given, prepared.own_filter)
         return recorded_check(report, prepared.provenance)
+
+
+def _against_the_named_filters(report: CheckReport, prepared: Preparation, tried: list[_Attempt]) -> CheckReport:
+    """The rules fit only their printed intervals. That is no excuse where the Relation line says how to cut."""
+    filtered = [each.prepared.mined for each in tried if each.prepared.filters and not each.prepared.skipped]
+    if item := interval_not_among(prepared.mined, filtered):
+        cause = "the Relation line's filters cut this data at other edges: the text was edited, or the data differs"
+        return replace(report, findings=[Finding(None, "items", item, None, cause)])
+    return report
 
 
 def _meanings(options: Options | str, paste: Paste) -> list[Options | str]:

@@ -155,8 +155,9 @@ def check_all(
 
     Returns
     -------
-    A frame with a row for each file: `file`, `verdict` (agreed, disagreed or unchecked), `runs`, `rules`, `findings`
-    `first_finding`, which for an unchecked file says why, and `unchecked_numbers`.
+    A frame with a row for each file: `file`, `verdict` (agreed, disagreed or unchecked), `runs`, `rules`, `findings`,
+    `first_finding`, which for an unchecked file says why, `unchecked_numbers`, and `complete`: whether the file holds
+    a run whose whole list of rules was found to be right.
 
     Examples
     --------

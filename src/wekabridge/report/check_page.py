@@ -224,10 +224,12 @@ def grades_page(grades: pd.DataFrame, title: str | None) -> Page:
         name.replace("_", " ").capitalize(): grades[name].tolist()
         for name in ("runs", "rules", "findings", "unchecked_numbers")
     }
+    columns["Whole list"] = ["yes" if each else "no" for each in grades["complete"]]
     columns["First finding"] = grades["first_finding"].tolist()
     meaning = (
         "Agreed: every number that could be compared matches a recount. Disagreed: at least one does not. No verdict: "
-        "nothing could be compared. An unchecked number was neither confirmed nor refuted."
+        "nothing could be compared. An unchecked number was neither confirmed nor refuted. Whole list: a run of the "
+        "file has all the rules that its options give."
     )
     table = markup.table(columns, ["File", "Verdict", "First finding"], (grades["verdict"] == "disagreed").tolist())
     settings: Settings | None = grades.attrs.get("settings")

@@ -95,7 +95,7 @@ def check_paste(
             shows_its_version = paste.rules and paste.has_only_confidences and not options.class_rules
             if options.starts_below_upper and not figures and not shows_its_version and ledger.has("cycles"):
                 ledger.enter("cycles", 0, "it is right for Weka 3.6 only, and the text does not show its version")
-            findings += gaps
+            findings += [*gaps, *_unlisted_itemsets(paste)]
             if complete is not None or paste.is_cut or not checked.is_of_other_data:
                 findings += figures
         elif not checked.is_of_other_data:
@@ -202,6 +202,13 @@ def _itemset_findings(paste: Paste, spellings: Spellings, expectation: Expectati
         if times > 1
     ]
     return findings[:MOST_FINDINGS_OF_A_KIND]
+
+
+def _unlisted_itemsets(paste: Paste) -> Iterator[Finding]:
+    announced = int(sum(size for name, size in paste.figures.items() if name.startswith("size of")))
+    if not paste.is_cut and 0 < len(paste.itemsets) < announced:
+        cause = "the sizes of the levels add up to more. Mark a cut with ..."
+        yield Finding(None, "itemsets listed", len(paste.itemsets), announced, cause)
 
 
 def _class_items(paste: Paste, expectation: Expectation, rules: Rules) -> list[int]:

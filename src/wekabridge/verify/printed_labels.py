@@ -15,6 +15,8 @@ from wekabridge.storage.attributes import NOMINAL, NUMERIC, STRING, Attribute
 from wekabridge.storage.tables import decoded_column, dense_cells, stored_column
 
 MOST_BINS = 100
+ROUNDED_EDGE = 2.1e-6  # Weka rounds data to six decimals when it saves it, and edges when it prints them
+_UNPRINTED = "(other)"
 _LABEL = r"'?[\[(]-?(?:inf|[\d.E]+)(?:-|\.\.)-?(?:inf|[\d.E]+)[\])]'?|'All'|-?\d+(?:\.\d+)?(?=[ ,|;\n]|$)"
 
 
@@ -27,6 +29,8 @@ def with_printed_labels(data: Dataset, sides: str) -> Dataset:
             printed = re.findall(rf"(?<![^ ,|;\n]){re.escape(' '.join(attribute.name.split()))}=({_LABEL})", sides)
             labels = tuple(dict.fromkeys(printed))
             cells = _codes(cells, labels)
+            if len(labels) == 1:  # or the label would stand for presence, and the item be named by its column alone
+                labels += (_UNPRINTED,)
         elif attribute.kind != NOMINAL:
             texts = decoded_column(data, position) if attribute.kind == STRING else [None] * len(data)
             places = {text: at for at, text in enumerate(dict.fromkeys(filter(None, texts)))}
@@ -34,6 +38,18 @@ def with_printed_labels(data: Dataset, sides: str) -> Dataset:
         attributes.append(Attribute(attribute.name, NOMINAL, labels))
         columns.append(cells)
     return replace(data, attributes=tuple(attributes), cells=dense_cells(attributes, columns), bags={}, weights=None)
+
+
+def interval_not_among(printed: Dataset, filtered: Sequence[Dataset]) -> str | None:
+    """A printed interval that is unlike every label of its attribute in these tables, as an item."""
+    for attribute in printed.attributes:
+        namesakes = [own for table in filtered for own in table.attributes if own.name == attribute.name]
+        ranges = [bounds for own in namesakes for bounds in map(range_of, own.labels) if bounds]
+        for label in attribute.labels if ranges else ():
+            bounds = range_of(label)
+            if bounds and not np.isclose(ranges, bounds, rtol=0, atol=ROUNDED_EDGE).all(axis=1).any():
+                return f"{attribute.name}={label}"
+    return None
 
 
 def _codes(numbers: Array, labels: Sequence[str]) -> Array:

@@ -18,6 +18,7 @@ from wekabridge.model.matching import matched
 from wekabridge.model.results import REPORTED
 from wekabridge.model.rules import Rules, rules_from_sides
 from wekabridge.model.vocabulary import Item, Vocabulary
+from wekabridge.reading.lists import Split, items_of
 from wekabridge.reading.names import is_index_name
 from wekabridge.runtime.kernels import Array
 from wekabridge.verify.claims import COUNT_FIELDS, NOT_A_MEASURE, Claim, OtherNumbers
@@ -40,6 +41,7 @@ _OTHER_NAMES = {
 }  # fmt: skip
 _BY_LETTERS = {re.sub("[ _]", "", name): name for name in _FIELDS} | _OTHER_NAMES
 _BLANKS = ("", "NA", "NaN", "nan", "None", "<NA>")
+_NUMPY_ARRAY = re.compile(r"""\[\s*(?:(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[-\d.]++)\s*){2,}\]""")
 
 
 def claim_of_frame(frame: pd.DataFrame, vocabulary: Vocabulary, positions: Sequence[Item] = ()) -> Claim:
@@ -125,12 +127,14 @@ def _side_sets(side: pd.Series, spellings: Spellings, positions: Sequence[Item])
 
 
 def _parse_set(cell: str) -> list[Item] | None:
-    """The items of `["a", "b"]` or `frozenset({'a', 'b'})`; None for any other text."""
+    """The items of `["a", "b"]`, NumPy's `['a' 'b']` or `frozenset({'a', 'b'})`; None for any other text."""
     spelled = cell.strip()
     if spelled.startswith("frozenset("):
         spelled = re.sub(r"np\.\w+\(('(?:[^'\\]|\\.)*'|[^()']*)\)", r"\1", spelled.removeprefix("frozenset").strip())
     elif not spelled.startswith(("[", "(", "{'", '{"')):
         return None
+    if _NUMPY_ARRAY.fullmatch(spelled):  # Python would join its texts into one
+        return list(items_of(spelled, Split(" ", True, True)))
     for parse in (json.loads, ast.literal_eval):
         try:
             return list(parse(spelled))
