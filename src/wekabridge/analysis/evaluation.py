@@ -36,7 +36,7 @@ class Evaluation:
     rules: int
 
     def __str__(self) -> str:
-        gain = self.hit_rate - self.baseline_hit_rate
+        gain, were = self.hit_rate - self.baseline_hit_rate, "was" if self.k == 1 else "were"
         if abs(gain) <= self.margin:
             verdict = "no different from"
         elif gain > 0:
@@ -44,7 +44,7 @@ class Evaluation:
         else:
             verdict = "worse than"
         return (
-            f"One item was hidden in each of {plural(self.baskets, 'basket')}, and {self.k} were suggested.\n"
+            f"One item was hidden in each of {plural(self.baskets, 'basket')}, and {self.k} {were} suggested.\n"
             f"hit rate      {self.hit_rate:6.1%}  with {plural(self.rules, 'rule')}\n"
             f"best sellers  {self.baseline_hit_rate:6.1%}\n"
             f"coverage      {self.coverage:6.1%}  of the baskets got a suggestion from a rule\n"

@@ -100,8 +100,8 @@ def mine_itemsets(
         return recorded(top_itemsets.explain_if_empty(found, source, request), source.provenance.mined(thresholds))
 
 
-def ids_in_source(source: Source, sets: Ragged, vocabulary: Vocabulary) -> Array:
-    ids, lacking = matched(vocabulary, sets.value_counts(len(vocabulary)) > 0, source.vocabulary)
+def ids_in_source(source: Source, sets: Ragged, vocabulary: Vocabulary, *, are_typed: bool = False) -> Array:
+    ids, lacking = matched(vocabulary, sets.value_counts(len(vocabulary)) > 0, source.vocabulary, are_typed=are_typed)
     if lacking:
         warn(lacking)
     return ids
@@ -143,7 +143,7 @@ def count_itemsets(
         asked = Transactions.from_lists(cast(Iterable[Collection[Item]], itemsets))
     with using_threads(threads), source_of(data, client, partitions, reading) as source:
         asked = to_transactions(asked, lowercase=bool(source.provenance.reading.get("lowercase")))
-        sets, ids = asked.rows, ids_in_source(source, asked.rows, asked.vocabulary)
+        sets, ids = asked.rows, ids_in_source(source, asked.rows, asked.vocabulary, are_typed=True)
         return np.where(sets.row_sums(ids < 0) > 0, 0, source.count(sets.as_sets(ids)))
 
 

@@ -37,6 +37,8 @@ def _bound(text: str) -> tuple[str, float]:
 
 
 def _condition(text: str) -> tuple[str, str]:
+    if not text:  # no condition at all, in place of those of a saved result
+        return "", ""
     if not (found := re.fullmatch(r"(?s)(.+?)\s*(!=|<=|>=|<|>|==?)\s*(.*)", text)):
         raise argparse.ArgumentTypeError(f"expected COLUMN=VALUE, such as Country=France; found {text!r}")
     return found[1] if found[2] in ("=", "==") else f"{found[1]} {found[2]}", found[3]
@@ -315,7 +317,7 @@ def _compare(parser: _Parser) -> None:
 
 def _evaluate(parser: _Parser) -> None:
     add = parser.add_argument_group("how to evaluate").add_argument
-    add("--rules", dest="saved", metavar="FILE", help="saved rules to try on all of DATA; by default DATA is split")
+    add("--rules", dest="saved", metavar="FILE", help="saved rules to try; by default DATA is split to mine some")
     add("--split", choices=("random", "order"), help="hold out baskets at random (the default), or the last ones")
     add("--holdout", type=float, metavar="SHARE", help="how many (default: 0.2)")
     add("-k", type=int, help="how many items are suggested (default: 5)")

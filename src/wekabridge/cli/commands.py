@@ -47,7 +47,7 @@ def _reading(given: Namespace) -> dict[str, Any]:
 
 
 def _by_column(conditions: list[tuple[str, str]]) -> dict[str, list[str]]:
-    return {name: [value for own, value in conditions if own == name] for name, _ in conditions}
+    return {name: [value for own, value in conditions if own == name] for name, _ in conditions if name}
 
 
 def _data(given: Namespace) -> Source:
@@ -274,15 +274,19 @@ def compare(given: Namespace) -> None:
 def evaluate(given: Namespace) -> None:
     import pandas as pd
 
+    from wekabridge.api.coercion import require_rules
     from wekabridge.api.recommending import evaluate_by_splitting
 
     options, splitting = _picked(given, "k", "seed", "by", "fill"), _picked(given, "split", "holdout")
     if given.saved is None:
         result = evaluate_by_splitting(_baskets(given), _rule_limits(given), **splitting, **options)
     elif stray := splitting | _rule_limits(given):
-        raise InputError(f"saved rules are tried as they are, on all the data. Leave out `{next(iter(stray))}=`.")
+        raise InputError(f"saved rules are tried as they are, with no split. Leave out `{next(iter(stray))}=`.")
     else:
-        result = wb.evaluate(given.saved, _data(given), **options, **_reading(given))
+        rules = require_rules(given.saved, "an evaluation")
+        baskets = wb.read_transactions(_data(given), **{"like": rules, **_reading(given)})
+        _say_read(given.data, baskets)
+        result = wb.evaluate(rules, baskets, **options)
     if given.format == "json":
         output.print_json(asdict(result))
     elif given.format == "csv":

@@ -7,7 +7,7 @@ import io
 import os
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from contextlib import ExitStack, contextmanager
 from pathlib import PurePath
 from typing import IO, Any, NamedTuple, cast
@@ -30,7 +30,8 @@ def is_source(value: object) -> bool:
 
 def required_source(source: Source) -> Source:
     if not is_source(source):
-        raise InputError(f"expected a path, a URL or an open file; found {type(source).__name__}.")
+        hint = " For data in memory, use to_transactions or to_dataset." if isinstance(source, Sized) else ""
+        raise InputError(f"expected a path, a URL or an open file; found {type(source).__name__}.{hint}")
     return source
 
 

@@ -16,12 +16,14 @@ class OtherReadingError(InputError):
     """The data was read so that it could not have some item."""
 
 
-def matched(own: Vocabulary, used: Array, other: Vocabulary, *, needs_columns: bool = True) -> tuple[Array, str]:
+def matched(
+    own: Vocabulary, used: Array, other: Vocabulary, *, needs_columns: bool = True, are_typed: bool = False
+) -> tuple[Array, str]:
     """The id in `other` of each item, or -1; and a note on the `used` ones that it lacks.
 
     It is an error if the other data was read so that it could not have them.
     """
-    ids = own.ids_in(other)
+    ids = own.ids_of_spellings(other) if are_typed else own.ids_in(other)
     lacking = np.flatnonzero(used & (ids < 0)).tolist()
     for item in lacking:
         if problem := _why_unreadable(own, item, other, needs_columns):

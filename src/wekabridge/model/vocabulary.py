@@ -157,6 +157,15 @@ class Vocabulary:
                 ids[item], is_taken[found] = found, True
         return ids
 
+    def ids_of_spellings(self, other: Vocabulary) -> Array:
+        """As `ids_in`, for names that a caller typed, of which several may mean one item."""
+        ids = self.ids_in(other)
+        while len(left := np.flatnonzero(ids < 0)) and len(left) < len(self):
+            ids[left] = self.take(left).ids_in(other)
+            if (ids[left] < 0).all():
+                break
+        return ids
+
     @cached_property
     def _by_code(self) -> Vocabulary:
         return replace(self, names=tuple(self.codes.get(name, name) for name in self.names), codes={})

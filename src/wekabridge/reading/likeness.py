@@ -247,10 +247,19 @@ def spelled_like(baskets: Transactions, like: Likeness) -> Transactions:
         unmatched = own.array[own.ids_in(vocabulary) < 0].tolist()
         headings = {name.lower(): name for name in unmatched if isinstance(name, str)}
         names = [name if name in own._ids else headings.get(str(name).lower(), name) for name in names]
+    if own.codes and not vocabulary.codes:
+        names = _with_one_name_for_a_code(names, own)
     if names == list(vocabulary.names):
         return baskets
     merged = renamed(baskets, names)
     return replace(merged, vocabulary=replace(merged.vocabulary, attributes=attributes))
+
+
+def _with_one_name_for_a_code(names: list[Item], described: Vocabulary) -> list[Item]:
+    """Where the data calls an item both by its code and by its description."""
+    present, codes = set(names), set(described.codes.values())
+    code_of = {name: code for name, code in described.codes.items() if code in present and name not in codes}
+    return [code_of.get(name, name) for name in names]
 
 
 def provenance_of(read_as: str, used: ReadOptions, stated: ReadOptions) -> Provenance:

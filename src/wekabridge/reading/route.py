@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from wekabridge.errors import InputError
+from wekabridge.errors import InputError, as_arguments
 from wekabridge.formats.arff import format as arff
 from wekabridge.formats.arff.format import DatasetTable
 from wekabridge.formats.content import Cells, Content
@@ -67,6 +67,11 @@ def finished(found: Dataset | Transactions, data: object, options: ReadOptions) 
         found = replace(remapped(found, ids, vocabulary), provenance=replace(found.provenance, reading=reading))
     if like is None:
         return found
+    if not len(found) and "where" not in options and (conditions := found.provenance.reading.get("where")):
+        raise InputError(
+            f"no row meets {as_arguments({'where': conditions})}, which carried over from the result. Read this data "
+            "with `like=` and a `where=` of its own; an empty one keeps all rows."
+        )
     return rolled_like(spelled_like(found, like), like.provenance, like.vocabulary)
 
 
