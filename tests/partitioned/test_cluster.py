@@ -250,6 +250,16 @@ def test_hive_folders_of_text_are_refused_and_a_pattern_reads_them(client, tmp_p
     assert_same(client, str(tmp_path / "**" / "*"), lines)
 
 
+@pytest.mark.parametrize("pattern", ["", "*/*.csv", "**/*.csv"])
+def test_links_to_folders_are_followed_and_no_file_counts_twice(client, tmp_path, pattern):
+    for folder, part in (("in/own", BASKETS[:3000]), ("elsewhere", BASKETS[3000:])):
+        (tmp_path / folder).mkdir(parents=True)
+        wb.write_transactions(part, tmp_path / folder / "part.csv")
+    (tmp_path / "in" / "linked").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "in" / "latest").symlink_to(tmp_path / "in" / "own")
+    assert_same(client, tmp_path / "in" / pattern, BASKETS)
+
+
 @pytest.mark.parametrize("suffix", ["csv", "csv.gz", "parquet"])
 def test_empty_parts_are_passed_over(client, tmp_path, suffix):
     lines = order_lines().drop(columns="store")

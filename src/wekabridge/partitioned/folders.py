@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import glob
+import os
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import unquote
 
 from wekabridge.errors import InputError
@@ -30,19 +33,32 @@ def list_files(pattern: str) -> list[File]:
         if store.isfile(pattern):
             return [File(pattern, {})]
         is_folder = store.isdir(pattern)
-        found = store.find(pattern, detail=True) if is_folder else store.glob(pattern, detail=True)
+        paths = _remote_files(pattern, is_folder) if is_remote(pattern) else _local_files(pattern, is_folder)
     except Exception as error:  # each store has its own types
         raise InputError(f"cannot be listed: {error}. Check the name and the workers' permissions.", pattern) from None
     files, root = [], _root(pattern, is_folder)
-    for path in sorted(found):
+    for path in paths:
         *folders, name = path.removeprefix(root).strip("/").split("/")
         is_hidden = any(each.startswith(("_", ".")) and "=" not in each for each in (*folders, name))
-        if found[path]["type"] != "directory" and not path.endswith("/") and not is_hidden:
+        if not is_hidden:
             whole_path = store.unstrip_protocol(path) if is_remote(pattern) else path
             files.append(File(whole_path, _hive_columns(folders) if is_folder else {}))
     if not files:
-        raise InputError("no file matches on the workers. They need the same path as the client.", pattern)
+        raise InputError("no file matches on the workers. Check the name, and that they have this path too.", pattern)
     return files
+
+
+def _remote_files(pattern: str, is_folder: bool) -> list[str]:
+    store = file_system_of(pattern)
+    found = store.find(pattern, detail=True) if is_folder else store.glob(pattern, detail=True)
+    return sorted(path for path, own in found.items() if own["type"] != "directory" and not path.endswith("/"))
+
+
+def _local_files(pattern: str, is_folder: bool) -> list[str]:
+    """Through links too, which fsspec would not follow. A file that several of them lead to counts once."""
+    paths = glob.glob(os.path.join(glob.escape(pattern), "**") if is_folder else pattern, recursive=True)
+    shortest_path_to = {os.path.realpath(path): path for path in sorted(paths, key=len, reverse=True)}
+    return sorted(Path(path).as_posix() for path in shortest_path_to.values() if os.path.isfile(path))
 
 
 def _root(pattern: str, is_folder: bool) -> str:
