@@ -44,7 +44,7 @@ print(hashlib.sha256("".join(frame.to_csv() for frame in frames).encode()).hexdi
 
 
 def printed(script, kernels):
-    environment = os.environ | {"WEKABRIDGE_KERNELS": kernels}
+    environment = os.environ | {"WEKABRIDGE_KERNELS": kernels, "PYTHONHASHSEED": "0"}
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=environment, check=True)
     return done.stdout.split()
 

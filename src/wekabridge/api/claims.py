@@ -48,6 +48,8 @@ if TYPE_CHECKING:
     from wekabridge.reading.saved_tables import SavedTable
     from wekabridge.weka.worker import Job
 
+_SAVED_ITEMSETS = re.compile(rb'support[,\t]itemsets[,\t]|\{"version":[^\n]*"itemsets": \[\n')
+_SAVED_RULES = re.compile(rb'antecedents[,\t]consequents[,\t]|\{"version":')
 _RULE_TABLE = re.compile(
     rb'\s*[\[{]\s*[{"\]]|(?:[^\n]*\n){0,5}?[^\n]*'
     rb'(?:antecedent|\blhs\b|^"?rules?"?[,;\t]|[,;\t]"?rules?"?[,;\t]|"rules?" ")',
@@ -239,7 +241,10 @@ def _loaded(claim: Any) -> Any:
         if is_text and spmf_output.recognises(content):
             return spmf_output.read(content)
         start = content.head.data[:4000] if is_text else b""
-        if is_text and (not _RULE_TABLE.match(start) or re.search(rb"conf:\(|Scheme:|\[1\] +\{", start)):
+        if _SAVED_ITEMSETS.match(start):
+            raise InputError("it holds itemsets, not rules. To count them again, use read_results and .recount(data).")
+        looks_printed = re.search(rb"conf:\(|Scheme:|\[1\] +\{", start) and not _SAVED_RULES.match(start)
+        if is_text and (looks_printed or not _RULE_TABLE.match(start)):
             return _text_or_table(decoded_text(content.blocks()))
         from wekabridge.reading.saved_tables import saved_table
 

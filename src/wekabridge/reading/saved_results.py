@@ -35,8 +35,7 @@ from wekabridge.statistics.splits import Strength
 
 _ANNOTATIONS = (REPORTED, LOGARITHM, "original_", VALUE, "p_value", "adjusted_p_value")
 _ONLY_DERIVED = ("antecedent support", "consequent support", "confidence", "conviction")
-_ROUNDED_SUPPORT = 0.00501  # a spreadsheet may have kept only two decimals
-_REMEDY = "Save the result again, or verify it against its data with check."
+_REMEDY = "Mine and save the result again. If it holds rules, check can tell which of them are wrong."
 
 
 def read_result(source: Source) -> Itemsets | Rules:
@@ -52,9 +51,17 @@ def read_result(source: Source) -> Itemsets | Rules:
         checked = _itemsets(table, found) if isinstance(found, Itemsets) else _rules(table, found)
         if n and "support" in table.frame:
             stated = pd.to_numeric(table.frame["support"], errors="coerce").to_numpy(float, na_value=np.nan)
-            wrong = np.abs(stated - found.counts / n) > _ROUNDED_SUPPORT
+            wrong = np.abs(stated - found.counts / n) > _rounding_of(stated)
             _refuse(table, wrong, lambda row: f"its support is {stated[row]:g}, but {found.counts[row]} of {n} is not")
         return checked
+
+
+def _rounding_of(supports: Array) -> Array:
+    """How far each may be off, given the decimals that it shows. A spreadsheet may have kept only two."""
+    rounding = np.full(len(supports), 5.01e-7)
+    for decimals in range(5, 1, -1):
+        rounding[np.round(supports, decimals) == supports] = 0.501 / 10**decimals
+    return rounding
 
 
 def _is_needed(column: str) -> bool:

@@ -99,7 +99,7 @@ class Miner(ABC):
         """What Weka would refuse, refused with a remedy."""
         if others := [attribute.name for attribute in self.data.attributes if attribute.kind != NOMINAL]:
             raise InputError(
-                f"Weka's miners take nominal attributes only, and {listing(others)} are not. "
+                f"Weka's miners take nominal attributes only, which rules out {listing(others)}. "
                 "Cut numbers into ranges with `bins=3`, or leave columns out with `ignore=`."
             )
         if not len(self.data):
