@@ -114,6 +114,8 @@ def _matrix_table(rows: list[object] | Array, ids: Array | None, options: ReadOp
     """As the same rows in a frame, whose columns count from 0. `item=` may name all of them instead."""
     import pandas as pd
 
+    if isinstance(rows, np.ndarray) and not rows.dtype.isnative:  # pandas takes only this machine's byte order
+        rows = rows.astype(rows.dtype.newbyteorder())
     frame, names = pd.DataFrame(rows, index=ids), options.get("item")
     if isinstance(names, list | tuple) and len(names) == frame.shape[1] and "id" not in options:
         frame.columns = names
