@@ -299,9 +299,16 @@ class Rules(RuleArrays):
 
 def rules_from_sides(antecedents: Ragged, consequents: Ragged, **fields: Any) -> Rules:
     """Rules from one row of item ids for each side. Counts that are not given are 0."""
-    both = Ragged.concatenate([antecedents, consequents]).as_sets()
-    first, place = distinct_rows(both)
+    left, right = np.arange(2 * len(antecedents)).reshape(2, -1)
+    return rules_among(Ragged.concatenate([antecedents, consequents]), left, right, **fields)
+
+
+def rules_among(sets: Ragged, antecedents: Array, consequents: Array, **fields: Any) -> Rules:
+    """The same, where each side is the number of a row of `sets`."""
+    sets = sets.as_sets()
+    first, place = distinct_rows(sets)
     zeros = np.zeros(len(antecedents), np.int64)
     counts: dict[str, Any] = dict.fromkeys(("counts", "antecedent_counts", "consequent_counts"), zeros)
-    left, right = np.split(place, 2)
-    return Rules(sides=both.take(first), antecedents=left, consequents=right, **counts | fields)
+    return Rules(
+        sides=sets.take(first), antecedents=place[antecedents], consequents=place[consequents], **counts | fields
+    )

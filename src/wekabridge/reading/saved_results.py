@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ from wekabridge.model.findings import RULE
 from wekabridge.model.itemsets import ITEMSET_KINDS, Itemsets
 from wekabridge.model.results import LOGARITHM, REPORTED, VALUE
 from wekabridge.model.rule_arrays import count_table, unions
-from wekabridge.model.rules import Rules, rules_from_sides
+from wekabridge.model.rules import Rules, rules_among
 from wekabridge.model.transactions import baskets_from_codes
 from wekabridge.model.vocabulary import Item, Vocabulary
 from wekabridge.reading.files import open_content
@@ -78,9 +78,13 @@ def items_of_table(table: SavedTable) -> Itemsets | Rules:
             f"it is not a result that wekabridge or SPMF saved: its columns are {listing(list(frame.columns))}. "
             "To verify another tool's rules, use check."
         )
-    columns = [_sets(table, side) if len(frame) else (Ragged.from_lists([]), []) for side in sides]
-    shifted = [Ragged(rows.indptr, rows.indices + len(columns[0][1]) * at) for at, (rows, _) in enumerate(columns)]
-    sets = baskets_from_codes(Ragged.concatenate(shifted), [name for _, own in columns for name in own])
+    columns = [_sets(table, side) for side in sides]
+    first, last = columns[0], columns[-1]
+    lists, names = first.lists, first.names
+    if last is not first:
+        lists = Ragged.concatenate([lists, Ragged(last.lists.indptr, last.lists.indices + len(names))])
+        names = names + last.names
+    sets = baskets_from_codes(lists, names)
     further = [
         name for name in dict.fromkeys([*header.flags, *dict(header.best_sellers)]) if name not in sets.vocabulary._ids
     ]
@@ -92,13 +96,9 @@ def items_of_table(table: SavedTable) -> Itemsets | Rules:
         "knows_all_items": False,
     }
     if len(sides) == 1:
-        return Itemsets(sets=sets.rows, counts=np.zeros(len(frame), np.int64), **shared)
-    return rules_from_sides(
-        sets.rows.between(0, len(frame)),
-        sets.rows.between(len(frame), len(sets)),
-        best_sellers=header.best_sellers,
-        **shared,
-    )
+        return Itemsets(sets=sets.rows.take(first.of_rows), counts=np.zeros(len(frame), np.int64), **shared)
+    consequents = last.of_rows.astype(np.int64) + len(first.lists)
+    return rules_among(sets.rows, first.of_rows, consequents, best_sellers=header.best_sellers, **shared)
 
 
 def _itemsets(table: SavedTable, found: Itemsets) -> Itemsets:
@@ -109,7 +109,7 @@ def _itemsets(table: SavedTable, found: Itemsets) -> Itemsets:
     _refuse(table, is_unknown[codes], lambda row: f"{excerpt(kinds.iloc[row])} is no kind of itemsets")
     _refuse(table, found.sets.sizes == 0, lambda row: "the itemset is empty")
     _refuse(table, counts > (n or MOST_BASKETS), lambda row: f"a count of {counts[row]} is more than its {n} baskets")
-    _require_one_count_a_set(table, found.sets, counts)
+    _require_one_count_a_set(table, SetIndex().add(found.sets), counts)
     kind = "given" if len(distinct) > 1 else next(iter(distinct), table.header.kind or "frequent")
     if kind != "discovered":
         return replace(found, kind=kind)
@@ -131,16 +131,16 @@ def _rules(table: SavedTable, found: Rules) -> Rules:
     found = replace(found, best_sellers=tuple((name, count) for name, count in found.best_sellers if count <= n))
     # Another tool's counts are kept as it gave them, right or wrong.
     if not any(name.startswith(REPORTED) for name in found.annotations):
-        sets = Ragged.concatenate([*found._set_columns().values(), unions(found)])
-        _require_one_count_a_set(table, sets, np.concatenate([a, b, ab]))
+        index = SetIndex()
+        sides = index.add(found.sides)
+        nodes = np.concatenate([sides[found.antecedents], sides[found.consequents], index.add(unions(found))])
+        _require_one_count_a_set(table, nodes, np.concatenate([a, b, ab]))
     return found
 
 
-def _require_one_count_a_set(table: SavedTable, sets: Ragged, counts: Array) -> None:
-    """There may be several runs of sets, each with one for every row."""
-    index, height = SetIndex(), len(table.frame)
-    nodes = index.add(sets)
-    some_count = np.empty(index.size, np.int64)
+def _require_one_count_a_set(table: SavedTable, nodes: Array, counts: Array) -> None:
+    """Equal sets have one node. There may be several runs of them, each with one for every row."""
+    height, some_count = len(table.frame), np.empty(nodes.max(initial=0) + 1, np.int64)
     some_count[nodes] = counts
     contradicted = nodes[some_count[nodes] != counts]
     if len(contradicted):
@@ -193,12 +193,20 @@ def _one_value(table: SavedTable, name: str, stated: int | None) -> int:
     return expected
 
 
-def _sets(table: SavedTable, name: str) -> tuple[Ragged, list[Item | None]]:
+class _SetColumn(NamedTuple):
+    lists: Ragged  # positions in `names`
+    names: list[Item | None]
+    of_rows: Array  # the list of each row; rows with the same text share one
+
+
+def _sets(table: SavedTable, name: str) -> _SetColumn:
+    if not len(table.frame):
+        return _SetColumn(Ragged.from_lists([]), [], np.zeros(0, np.int64))
     column = table.frame[name]
     if isinstance(column.dtype, pd.ArrowDtype) and hasattr(column.dtype.pyarrow_dtype, "value_type"):
         rows, names = encode_arrow_lists(pa.array(column))
         if not column.isna().any() and all(map(is_savable, names)):
-            return rows, names
+            return _SetColumn(rows, names, np.arange(len(rows)))
     is_coded = isinstance(column.dtype, pd.CategoricalDtype) and not column.hasnans
     codes, lists = np.arange(len(column)), (column.cat.categories if is_coded else column).tolist()
     if all(type(cell) is str for cell in lists):
@@ -209,7 +217,7 @@ def _sets(table: SavedTable, name: str) -> tuple[Ragged, list[Item | None]]:
         with suppress(InputError):
             rows, names = encode_lists(lists)
             if all(map(is_savable, names)):
-                return rows.take(codes), names
+                return _SetColumn(rows, names, codes)
     are_sets = np.array([isinstance(each, list) and all(map(is_savable, each)) for each in lists])
     row = int(np.argmin(are_sets[codes]))
     return table.refuse(row, f'{excerpt(column.tolist()[row])} is not a set of items such as ["milk","bread"].')
