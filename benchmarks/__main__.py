@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-SUITES = "itemsets weka arff rules discovery orders report analysis scale growth commands".split()  # noqa: SIM905
+SUITES = "itemsets commands scale weka growth arff rules discovery orders report analysis".split()  # noqa: SIM905
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 
 if sys.argv[1:2] == ["--one"]:

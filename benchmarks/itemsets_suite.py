@@ -42,7 +42,7 @@ def cases():
 def _warm():
     for baskets in ("arff/shop.csv", [[at % 700, at % 701] for at in range(3000)]):
         found = wb.mine_itemsets(baskets, min_count=2)
-        found.recount(baskets).to_pandas(sets="lists"), found.to_polars()
+        found.recount(baskets).to_pandas(sets="lists")  # not Polars, whose threads would not survive a fork
 
 
 def _loop(found):

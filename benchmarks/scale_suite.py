@@ -73,7 +73,7 @@ def _growth(client, path, expected):
 
 
 def tables():
-    paths = {f"{millions} million": generated.market_baskets(millions * 1_000_000) for millions in (5, 10, 25, 50)}
+    paths = {f"{millions} million": generated.market_baskets(millions * 1_000_000) for millions in (5, 10, 25)}
     paths["5 million, sorted"] = _sorted(paths["5 million"])
     million = generated.cached(
         "T10I4D100K-10.dat", lambda file, rng: file.write(data("fimi/T10I4D100K.dat").read_bytes() * 10)
