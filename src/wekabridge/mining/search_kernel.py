@@ -54,7 +54,6 @@ from wekabridge.runtime.intrinsics import LANES, unsigned, unsigned32
 from wekabridge.runtime.kernels import Array, helper, kernel
 
 WORK_A_SCREENED_ITEM = 12
-MOST_SCANNED_A_COPIED_SET = 16
 _ENOUGH_ROOM = -1
 
 
@@ -85,8 +84,8 @@ def search(
         if is_screened and _ends_here(frame, wanted, screen, scratch, support):
             frame[NEXT] += 1
             continue
-        # Near `max_size` a copy would scan many sets and keep few, so searching costs less.
-        copy_pays = chosen // MOST_SCANNED_A_COPIED_SET < wanted.max_size - length
+        # At `max_size` a copy would keep nothing. Below it there is no choice: such an item's bitset was never made.
+        copy_pays = length < wanted.max_size
         repeats, before = wanted.copying and copy_pays and depth > 0 and support == frame[SUPPORT], state[FILLED]
         if _lacks(state, tree, before + 3 * (length + chosen + 1) + (before - frame[TREE_AT]) * repeats):
             return NEED_TREE
